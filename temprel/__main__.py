@@ -1,0 +1,5 @@
+"""``python -m temprel``."""
+
+from temprel.cli.main import main
+
+main()

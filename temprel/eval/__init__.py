@@ -1,0 +1,1 @@
+"""Metrics, statistics, leaderboards and what explains them."""

@@ -1,0 +1,1 @@
+"""Seeded plans, and their views as signals and as videos."""

@@ -1,0 +1,1 @@
+"""Keyframes of a user's own videos."""

@@ -1,0 +1,1 @@
+"""Decoding, timestamps, and motion and audio curves."""

@@ -1,0 +1,72 @@
+"""One ordered, streaming map that runs in this process, on a local pool or on a Dask cluster."""
+
+import signal
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future
+from contextlib import contextmanager
+from typing import TypeVar
+
+import loky
+
+from temprel.errors import TempRelError, import_extra
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+def run_tasks(
+    function: Callable[[Task], Result],
+    tasks: Iterable[Task],
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Iterator[Result]:
+    """Yield ``function(task)`` for each task, in order, with only a few tasks in flight.
+
+    Args:
+        function: Sent by cloudpickle, so closures and notebook functions work. It must be safe to run twice,
+            because Dask repeats the tasks of a worker that dies.
+        tasks: Consumed lazily.
+        workers: Local processes; one per core by default. With 1, everything runs in this process.
+        scheduler: Address of a Dask scheduler, to use in place of local processes.
+    """
+    if workers is not None and workers < 1:
+        raise TempRelError(f"--workers is {workers}; it must be at least 1.")
+    workers = workers or loky.cpu_count()
+    if scheduler is None and workers == 1:
+        yield from map(function, tasks)
+        return
+    with _cluster(scheduler) if scheduler else _pool(workers) as (executor, count_slots):
+        running: deque[Future[Result]] = deque()
+        for task in tasks:
+            running.append(executor.submit(function, task))
+            if len(running) >= 4 * count_slots():
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+@contextmanager
+def _pool(workers: int) -> Iterator[tuple[Executor, Callable[[], int]]]:
+    # Workers ignore Ctrl-C: the parent ends them, and so they print no tracebacks.
+    executor = loky.ProcessPoolExecutor(
+        workers, env=_ONE_THREAD, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN), timeout=30
+    )
+    try:
+        yield executor, lambda: workers
+    finally:
+        executor.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
+    distributed = import_extra("distributed", "cluster", "--scheduler")
+    try:
+        client = distributed.Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise TempRelError(f"No Dask scheduler answers at {address}. Check the address and that it runs.") from error
+    with client:
+        yield client.get_executor(pure=False), lambda: max(1, sum(client.nthreads().values()))

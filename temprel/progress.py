@@ -1,0 +1,19 @@
+"""Progress bars and notices. Both go to standard error, so results stay alone on standard output."""
+
+import logging
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from tqdm import tqdm
+
+
+def notice(message: str) -> None:
+    """Tell the user something that does not stop the work, through the ``temprel`` logger."""
+    logging.getLogger("temprel").warning(message)
+
+
+def progress_bar(label: str, total: float | None, unit: str, steps: Iterable[Any] | None = None) -> "tqdm[Any]":
+    """A bar that appears once the work has lasted a second. Iterate over it, or call ``update``."""
+    interval_s = 0.2 if sys.stderr.isatty() else 10
+    return tqdm(steps, desc=label, total=total, unit=f" {unit}", delay=1, mininterval=interval_s, leave=False)

@@ -1,0 +1,1 @@
+"""Query relevance from pretrained models, and its cache."""

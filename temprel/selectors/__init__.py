@@ -1,0 +1,1 @@
+"""Frame selectors: arrays in, indices out."""

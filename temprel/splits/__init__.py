@@ -1,0 +1,1 @@
+"""Items on disk and on the Hub."""
