@@ -1,0 +1,1 @@
+"""Speed and memory beside baselines, and the studies behind docs/validity.md."""
