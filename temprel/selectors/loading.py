@@ -1,0 +1,72 @@
+"""Loading a user's function from ``file.py:function`` or ``module:function``."""
+
+import functools
+import hashlib
+import importlib
+import operator
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout, suppress
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from temprel.errors import TempRelError, unknown_name
+from temprel.selectors.selector import describe_failure
+
+
+class _FileFunction:
+    """A function that travels to workers as its file's source, since what the file defines may not pickle."""
+
+    def __init__(self, path: Path, source: bytes, name: str) -> None:
+        self._origin = (path, source, name)
+        self.func = self.__wrapped__ = _function_in(lambda: _run_file(path, source), name)
+
+    def __call__(self, *args: Any, **parameters: Any) -> Any:
+        return self.func(*args, **parameters)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _FileFunction, self._origin
+
+
+def load_function(target: str) -> Callable[..., Any]:
+    """The function that ``file.py:function`` or ``module:function`` names."""
+    home, _, name = target.rpartition(":")
+    if not home.endswith(".py"):
+        _make_importable(Path.cwd())
+        return _function_in(lambda: importlib.import_module(home), name)
+    path = Path(home).expanduser().resolve()
+    if not path.is_file():
+        raise TempRelError(f"{home}: no such file. Check the path.")
+    return _FileFunction(path, path.read_bytes(), name)
+
+
+def _make_importable(folder: Path) -> None:
+    # Last on the path, so that a user's random.py cannot replace the standard library's.
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+
+
+@functools.cache
+def _run_file(path: Path, source: bytes) -> ModuleType:
+    module = ModuleType(f"temprel_user_{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    _make_importable(path.parent)
+    exec(compile(source, path, "exec"), vars(module))
+    return module
+
+
+def _function_in(load: Callable[[], ModuleType], name: str) -> Callable[..., Any]:
+    try:
+        with redirect_stdout(sys.stderr):
+            module = load()
+    except (Exception, SystemExit) as error:
+        raise TempRelError(f"loading it raised {describe_failure(error)}") from error
+    function: Callable[..., Any] | None = None
+    with suppress(AttributeError):
+        function = operator.attrgetter(name)(module)
+    if function is None or not callable(function):
+        own = [key for key, value in vars(module).items() if getattr(value, "__module__", None) == module.__name__]
+        raise unknown_name("function", name, own) if own else TempRelError(f"it defines no function {name!r}.")
+    return function

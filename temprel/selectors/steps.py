@@ -1,0 +1,156 @@
+"""Steps that several selectors share. Ties always go to the earlier frame."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from temprel.selectors.candidates import Candidates, Curve
+
+Picks = NDArray[np.int64]
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def compiled(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Compile a loop with Numba at its first call, so that listing selectors or running others never waits for it."""
+
+    @functools.cache
+    def kernel() -> Any:
+        import numba
+
+        try:
+            return numba.njit(cache=True)(function)
+        except RuntimeError:  # No folder for the cache is writable.
+            return numba.njit(function)
+
+    @functools.wraps(function)
+    def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        result: Result = kernel()(*args, **kwargs)
+        return result
+
+    return call
+
+
+def scaled(curve: Curve) -> Curve:
+    """The curve mapped onto [0, 1] by its minimum and maximum; all zeros if it is constant."""
+    low, high = curve.min(), curve.max()
+    return (curve - low) / (high - low) if high > low else np.zeros(len(curve))
+
+
+def slope(curve: Curve) -> Curve:
+    """NumPy's gradient, extended to a single point."""
+    return np.gradient(curve) if len(curve) > 1 else np.zeros(len(curve))
+
+
+def ranking(scores: Curve) -> Picks:
+    """Every index, best first."""
+    # Two vectorised sorts, the second to order ties, are several times faster than one stable sort.
+    order = (-scores).argsort()
+    ordered = scores[order]
+    drops = ordered[1:] != ordered[:-1]
+    if drops.all():
+        return order
+    offsets = np.concatenate(([0], drops.cumsum() * len(scores)))
+    result: Picks = np.sort(offsets + order) - offsets
+    return result
+
+
+def best(scores: Curve, count: int) -> Picks:
+    """The ``count`` best indices (all, if there are fewer), best first."""
+    if count >= len(scores) or count == 0:
+        return ranking(scores)[:count]
+    if count == 1:
+        return scores.argmax(keepdims=True)
+    contenders = (scores >= np.partition(scores, -count)[-count]).nonzero()[0]
+    return contenders[(-scores[contenders]).argsort(kind="stable")[:count]]
+
+
+def fill(picks: Picks | Sequence[int], scores: Curve, k: int) -> Picks:
+    """Top up distinct ``picks`` to ``k`` with the best of the other frames."""
+    picks = np.asarray(picks, dtype=np.int64)
+    if len(picks) == k:
+        return picks
+    others = scores.copy()
+    others[picks] = -np.inf
+    return np.concatenate((picks, best(others, k - len(picks))))
+
+
+def evenly_spaced(count: int, k: int) -> Picks:
+    """The middles of ``k`` equal parts of ``count`` frames."""
+    return (2 * np.arange(k) + 1) * count // (2 * max(k, 1))
+
+
+def suppress(scores: Curve, k: int, radius: float | Curve, positions: Curve | Picks | None = None) -> Picks:
+    """Go down the scores and accept up to ``k`` frames that lie more than their ``radius`` from every accepted one.
+
+    Args:
+        scores: One per frame.
+        k: The most to accept. The result may be shorter; see ``fill``.
+        radius: One for all frames or one each, in the unit of ``positions``.
+        positions: Increasing; the frames' indices by default.
+    """
+    places = np.arange(len(scores), dtype=np.float64) if positions is None else positions.astype(np.float64)
+    radii = np.full(len(scores), radius, dtype=np.float64)
+    picks = np.empty(k, np.int64)
+    return picks[: _suppress(ranking(scores), places, radii, radii.max(), np.zeros(len(scores), np.bool_), picks)]
+
+
+@compiled
+def _suppress(order: Picks, places: Curve, radii: Curve, reach: float, blocked: NDArray[np.bool_], picks: Picks) -> int:
+    count = 0
+    for pick in order:
+        if count == len(picks):
+            break
+        if blocked[pick]:
+            continue
+        picks[count] = pick
+        count += 1
+        for step in (-1, 1):
+            t = pick + step
+            while 0 <= t < len(places) and abs(places[t] - places[pick]) <= reach:
+                blocked[t] |= abs(places[t] - places[pick]) <= radii[t]
+                t += step
+    return count
+
+
+def spaced_in_time(scores: Curve, candidates: Candidates, k: int, gap_s: float) -> Picks:
+    """Non-maximum suppression with a gap in seconds, then fill. At a steady rate the gap is rounded to candidates."""
+    if candidates.regular:
+        return fill(suppress(scores, k, round(gap_s * candidates.fps)), scores, k)
+    return fill(suppress(scores, k, gap_s, candidates.times_s), scores, k)
+
+
+def quotas(weights: Curve, k: int) -> Picks:
+    """Share out ``k`` in proportion to ``weights``, by largest remainder."""
+    exact = k * weights / weights.sum()
+    counts = exact.astype(np.int64)
+    counts[best(exact - counts, k - int(counts.sum()))] += 1
+    return counts
+
+
+def marginal_picks(gain: Curve, similarity: Callable[[int], Curve], k: int, start: Sequence[int]) -> list[int]:
+    """Grow ``start`` to ``k`` frames, each maximising its gain less its largest similarity to a pick.
+
+    Args:
+        gain: One per frame.
+        similarity: Gives every frame's similarity to one frame, on the scale of ``gain``.
+        k: At most the number of frames.
+        start: At least one frame.
+    """
+    picks = list(start)
+    margin = np.full(len(gain), np.inf)
+    for seen in range(k - 1 if len(picks) < k else 0):
+        np.minimum(margin, gain - similarity(picks[seen]), out=margin)
+        margin[picks[seen]] = -np.inf
+        if seen == len(picks) - 1:
+            picks.append(int(margin.argmax()))
+    return picks
+
+
+def by_distance(values: Curve) -> Callable[[int], Curve]:
+    """A similarity for ``marginal_picks`` that is ``values[d]`` between frames ``d`` candidates apart."""
+    mirrored, last = np.concatenate((values[:0:-1], values)), len(values) - 1
+    return lambda pick: mirrored[last - pick : 2 * last + 1 - pick]
