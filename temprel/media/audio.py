@@ -1,0 +1,61 @@
+"""The audio curve of EARS: mean absolute mono amplitude in blocks of one second."""
+
+import math
+from collections.abc import Iterator
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from temprel.media.container import VideoPath, main_audio, open_video
+from temprel.media.packets import Clock, Track
+
+# About -66 dBFS. A track that never gets louder holds only dither or codec noise, which scaling to [0, 1] would
+# blow up into false events.
+SILENCE_LEVEL = 5e-4
+
+
+def block_levels(path: VideoPath, origin_s: float, duration_s: float) -> NDArray[np.float64] | None:
+    """The level of each second of the video, with full scale at 1; None if there is no sound track.
+
+    Args:
+        path: A local video file.
+        origin_s: The timestamp of the first displayed frame. Sound is placed by its own timestamps against this.
+        duration_s: The length of the picture. Sound outside it is ignored, and gaps in the sound are silence.
+    """
+    edges_s = np.minimum(np.arange(max(1, math.ceil(duration_s - 1e-3)) + 1), duration_s)
+    totals = np.zeros(len(edges_s) - 1)
+    with open_video(path) as (container, _):
+        stream = main_audio(container)
+        if stream is None:
+            return None
+        for start_s, rate, mono in _mono_pieces(Track(container, stream), float(stream.time_base or 0), origin_s):
+            end_s = start_s + len(mono) / rate
+            for block in range(max(0, math.floor(start_s)), min(len(totals), math.ceil(end_s))):
+                first, last = (max(0, round((edge_s - start_s) * rate)) for edge_s in (block, edges_s[block + 1]))
+                totals[block] += float(np.abs(mono[first:last]).sum()) / rate
+    levels = np.nan_to_num(totals / np.diff(edges_s), posinf=0.0)
+    return levels if levels.max() >= SILENCE_LEVEL else np.zeros_like(levels)
+
+
+def audio_curve(levels: NDArray[np.float64] | None, times_s: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Block levels, placed at the blocks' centres and interpolated at ``times_s``. No track is silence."""
+    if levels is None:
+        return np.zeros(len(times_s))
+    return np.asarray(np.interp(times_s, np.arange(len(levels)) + 0.5, levels))
+
+
+def _mono_pieces(track: Track, tick_s: float, origin_s: float) -> Iterator[tuple[float, int, NDArray[np.float32]]]:
+    """Each decoded piece of sound as its start, its sample rate and the mean of its channels."""
+    clock = Clock(origin_s)
+    converters: dict[tuple[str, str, int], av.AudioResampler] = {}
+    for sound in track.frames():
+        rate, channels = sound.sample_rate, sound.layout.nb_channels
+        start_s = clock.place(None if sound.pts is None else sound.pts * tick_s, sound.samples / rate)
+        # Broadcasts change their layout mid-stream, and a converter takes only one.
+        kind = (sound.format.name, sound.layout.name, rate)
+        if kind not in converters:
+            converters[kind] = av.AudioResampler(format="fltp")
+        for planar in converters[kind].resample(sound):
+            planes = (np.frombuffer(memoryview(plane), np.float32, planar.samples) for plane in planar.planes)
+            yield start_s, rate, sum(planes, np.zeros(planar.samples, np.float32)) / np.float32(channels)

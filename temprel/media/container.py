@@ -1,0 +1,119 @@
+"""Opening a video file safely, and choosing its tracks."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeAlias
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+
+from temprel.errors import TempRelError
+from temprel.limits import MAX_DURATION_S, MAX_FRAME_PIXELS, check_limit
+
+VideoPath: TypeAlias = str | os.PathLike[str]
+
+VIDEO_SUFFIXES = frozenset(
+    {".3gp", ".asf", ".avi", ".flv", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf"}
+    | {".ogv", ".ts", ".vob", ".webm", ".wmv"}
+)
+# Only formats that hold their own data: a playlist would make FFmpeg open other files or URLs.
+# The sound formats are there so that such a file is told what it lacks.
+_OPEN_OPTIONS = {
+    "protocol_whitelist": "file",
+    "format_whitelist": "mov,matroska,avi,mpegts,mpeg,flv,ogg,asf,mxf,nut,dv,rm,wtv,gif,apng,ivf,obu,h264,hevc,m4v,"
+    "mpegvideo,yuv4mpegpipe,mp3,wav,flac,aac",
+}
+
+
+def find_videos(paths: Iterable[VideoPath]) -> list[Path]:
+    """The files named, and the videos anywhere under the folders named, each once.
+
+    Hidden files and folders are passed over. A path that is not a folder is kept as it is, even if it is missing,
+    so that a batch can report it and go on.
+    """
+    found: dict[Path, Path] = {}
+    for path in map(Path, paths):
+        videos = _videos_under(path) if path.is_dir() else [path]
+        if not videos:
+            raise TempRelError(f"{path}: no videos in this folder. Name a file, or a folder of MP4, MOV, MKV, ...")
+        for video in videos:
+            found.setdefault(video.resolve(), video)
+    return list(found.values())
+
+
+def _videos_under(folder: Path) -> list[Path]:
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in VIDEO_SUFFIXES
+        and not path.is_dir()
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    )
+
+
+@contextmanager
+def open_video(path: VideoPath) -> Iterator[tuple[InputContainer, av.VideoStream]]:
+    """Open a local file and yield it with its main video track. Files past the limits are refused."""
+    if not Path(path).is_file():
+        raise TempRelError(f"{path}: no such file. Check the path; a URL must be downloaded first.")
+    try:
+        # The prefix keeps a name such as "12:30.mp4" from being read as a protocol.
+        container = av.open(f"file:{os.fspath(path)}", container_options=_OPEN_OPTIONS, metadata_errors="replace")
+    except PermissionError as error:
+        raise TempRelError(f"{path}: permission denied. Make the file readable.") from error
+    except av.FFmpegError as error:
+        raise TempRelError(
+            f"{path}: not a video file, or too damaged to open. Check that it is whole and plays in a video player."
+        ) from error
+    with container:
+        stream = _main_video(container, path)
+        check_frame_size(path, stream.width, stream.height)
+        check_duration(path, declared_duration_s(container, stream) or 0.0)
+        yield container, stream
+
+
+def _main_video(container: InputContainer, path: VideoPath) -> av.VideoStream:
+    stills = Disposition.attached_pic | Disposition.timed_thumbnails
+    tracks = [stream for stream in container.streams.video if not stream.disposition & stills]
+    if not tracks:
+        raise TempRelError(f"{path}: this file has no video track, so it has no frames. Give a video file.")
+    tracks = [stream for stream in tracks if stream.codec_context is not None]
+    if not tracks:
+        raise TempRelError(f"{path}: FFmpeg has no decoder for its video track. Convert it to H.264.")
+    return max(tracks, key=lambda s: (s.frames != 1, bool(s.disposition & Disposition.default), s.width * s.height))
+
+
+def main_audio(container: InputContainer) -> av.AudioStream | None:
+    """The sound track that a player would choose: the default one, else the first."""
+    tracks = [stream for stream in container.streams.audio if stream.codec_context is not None]
+    return max(tracks, key=lambda stream: bool(stream.disposition & Disposition.default), default=None)
+
+
+def declared_duration_s(container: InputContainer, stream: av.VideoStream) -> float | None:
+    """The length that the header claims. Headers lie, so it serves only for progress, limits and warnings."""
+    if container.format.name == "avi" and stream.frames and stream.time_base:
+        # FFmpeg scales a cut AVI's duration down to what is left; its frame count still tells the whole.
+        return float(stream.frames * stream.time_base)
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    return container.duration / av.time_base if container.duration else None
+
+
+def check_frame_size(path: VideoPath, width: int, height: int) -> None:
+    """Refuse frames past the limit."""
+    check_limit(f"{path}: the number of pixels in a frame", width * height, MAX_FRAME_PIXELS, "Scale the video down.")
+
+
+def check_duration(path: VideoPath, duration_s: float) -> None:
+    """Refuse a length past the limit."""
+    check_limit(f"{path}: the length in seconds", duration_s, MAX_DURATION_S, "Cut the video into parts.")
+
+
+def thread_count() -> int:
+    """Threads for one video. Pool workers set ``OMP_NUM_THREADS`` to 1, since each has a core of its own."""
+    allowed = os.environ.get("OMP_NUM_THREADS", "")
+    # Each decoding thread holds frames, so more than eight cost memory for little speed.
+    return max(1, min(8, int(allowed) if allowed.isdigit() else os.cpu_count() or 1))

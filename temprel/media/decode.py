@@ -1,0 +1,149 @@
+"""The one decoder. It reads frames in order and holds one at a time.
+
+Times are seconds from the first displayed frame, taken from timestamps. Frames that are scored or saved are never
+reached by seeking, because some files give a broken picture after a seek.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+
+from temprel.errors import TempRelError
+from temprel.media.container import (
+    VideoPath,
+    check_duration,
+    check_frame_size,
+    declared_duration_s,
+    main_audio,
+    open_video,
+    thread_count,
+)
+from temprel.media.container import find_videos as find_videos
+from temprel.media.frame import Display
+from temprel.media.frame import Frame as Frame
+from temprel.media.packets import Clock, Track
+
+# Times are rounded to microseconds, so a frame this close to a tick is on it.
+TIME_TOLERANCE_S = 1e-6
+
+
+@dataclass(frozen=True, slots=True)
+class VideoInfo:
+    """What a file says about itself. ``width`` and ``height`` are those of the upright first frame."""
+
+    duration_s: float
+    width: int
+    height: int
+    has_audio: bool
+
+
+class Decoder:
+    """One pass over a video. Once ``frames`` has run out, the attributes describe what was really there.
+
+    Attributes:
+        frame_count: Frames displayed so far.
+        damaged_packets: Packets that could not be decoded.
+        declared_s: The length that the header claims, if it claims one.
+    """
+
+    def __init__(self, path: VideoPath) -> None:
+        self.path = Path(path)
+        self.clock = Clock()
+        self.frame_count = 0
+        self.damaged_packets = 0
+        self.declared_s: float | None = None
+
+    def frames(self, start_s: float = 0.0) -> Iterator[Frame]:
+        """Every displayed frame. With ``start_s``, it seeks to the keyframe before that time."""
+        with open_video(self.path) as (container, stream):
+            self.declared_s = declared_duration_s(container, stream)
+            stream.thread_type = "AUTO"
+            stream.thread_count = thread_count()
+            tick_s = float(stream.time_base or 0)
+            usual_length_s = 1 / float(stream.guessed_rate or 25)
+            # AVI stores no display times. Its decoding times rise in display order, and FFmpeg's guesses do not.
+            by_decoding_time = container.format.name == "avi"
+
+            def place(picture: av.VideoFrame) -> float:
+                stamp = picture.dts if by_decoding_time else picture.pts
+                length_s = usual_length_s if by_decoding_time else picture.duration * tick_s or usual_length_s
+                return round(self.clock.place(None if stamp is None else stamp * tick_s, length_s), 6)
+
+            track = Track(container, stream)
+            display = None
+            if start_s > 0:
+                first = next(track.frames(), None)
+                if first is not None:
+                    display = Display(stream, first)
+                    place(first)
+                    self.clock = Clock(self.clock.origin_s)
+                    container.seek(int(((self.clock.origin_s or 0.0) + start_s) / tick_s), stream=stream)
+            for picture in track.frames():
+                display = display or Display(stream, picture)
+                frame = Frame(place(picture), -1 if start_s > 0 else self.frame_count, picture, display)
+                check_frame_size(self.path, *frame.size)
+                check_duration(self.path, frame.time_s)
+                self.frame_count += 1
+                yield frame
+            self.damaged_packets = track.damaged_packets
+        if display is None:
+            raise TempRelError(f"{self.path}: no frame of it can be decoded. Check that it plays in a video player.")
+
+    def samples(self, fps: float, start_s: float = 0.0) -> Iterator[Frame]:
+        """The first frame at or after each tick of ``fps``. A frame that answers several ticks comes once."""
+        due_s = start_s
+        for frame in self.frames(start_s):
+            reached_s = frame.time_s + TIME_TOLERANCE_S
+            if reached_s >= due_s:
+                due_s = start_s + (math.floor((reached_s - start_s) * fps) + 1) / fps
+                yield frame
+
+
+def sample_frames(path: VideoPath, fps: float, *, start_s: float = 0.0) -> Iterator[Frame]:
+    """The first frame at or after each tick of ``fps``, each frame at most once.
+
+    Args:
+        path: A local video file.
+        fps: Ticks a second.
+        start_s: The first tick. Above zero the decoder seeks, so use it for backgrounds and never for scoring.
+    """
+    return Decoder(path).samples(fps, start_s)
+
+
+def frames_at(path: VideoPath, times_s: Iterable[float]) -> Iterator[Frame]:
+    """One frame for each time, in order of time: the first at or after it, or the last if the video ends before."""
+    frames = Decoder(path).frames()
+    frame = None
+    for time_s in sorted(times_s):
+        frame = frame or next(frames)
+        while frame.time_s + TIME_TOLERANCE_S < time_s and (later := next(frames, None)):
+            frame = later
+        yield frame
+
+
+def probe(path: VideoPath) -> VideoInfo:
+    """Describe a video from its header and first frame. Without a length in the header, its packets are counted."""
+    with open_video(path) as (container, stream):
+        declared_s, has_audio = declared_duration_s(container, stream), main_audio(container) is not None
+    width, height = next(Decoder(path).frames()).size
+    return VideoInfo(declared_s or packet_span(path)[0], width, height, has_audio)
+
+
+def packet_span(path: VideoPath, enough_s: float = math.inf) -> tuple[float, int]:
+    """The seconds from the first video packet to the last, and their number, without decoding.
+
+    Reading stops once the span passes ``enough_s``.
+    """
+    first_s, last_s, count = math.inf, -math.inf, 0
+    with open_video(path) as (container, stream):
+        for packet in Track(container, stream).packets():
+            if packet.pts is None or packet.is_discard:
+                continue
+            time_s = float(packet.pts * packet.time_base)
+            first_s, last_s, count = min(first_s, time_s), max(last_s, time_s), count + 1
+            if last_s - first_s > enough_s:
+                break
+    return max(0.0, last_s - first_s), count

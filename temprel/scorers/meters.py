@@ -1,0 +1,74 @@
+"""Meters: the things measured on each candidate frame, in blocks that the cache stores one by one."""
+
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from temprel.errors import TempRelError
+from temprel.media.frame import Frame
+from temprel.media.motion import flow_size, mean_flow
+from temprel.scorers.base import DualEncoder, Matcher, Scorer
+from temprel.scorers.cache import Key
+
+_MODEL_BLOCK = 32
+_MOTION_BLOCK = 256
+
+
+@dataclass(frozen=True, slots=True)
+class Meter:
+    """One measurement of every candidate.
+
+    Attributes:
+        kind: Its name in the cache.
+        settings: Everything besides the video and the sampling rate that changes the result.
+        block_size: Candidates to a cache entry, and so the most work that an interruption loses.
+        prepare: Reduces a frame to something small at once, given also the candidate before it.
+        finish: Turns a block of prepared frames into one row each.
+    """
+
+    kind: str
+    settings: Key
+    block_size: int
+    prepare: Callable[[Frame, Frame | None], Any]
+    finish: Callable[[list[Any]], NDArray[Any]]
+
+
+def motion_meter(threads: Executor) -> Meter:
+    """Optical flow, computed on ``threads`` while decoding goes on."""
+    latest: dict[int, NDArray[np.uint8]] = {}
+
+    def prepare(frame: Frame, previous: Frame | None) -> Future[float]:
+        nonlocal latest
+        size, previous = flow_size(frame), previous or frame
+        before = latest.get(previous.frame_index)
+        if before is None or before.shape != size[::-1]:
+            before = previous.grey(size)
+        latest = {frame.frame_index: frame.grey(size)}
+        return threads.submit(mean_flow, before, latest[frame.frame_index])
+
+    return Meter("motion", (), _MOTION_BLOCK, prepare, lambda flows: np.array([flow.result() for flow in flows]))
+
+
+def embedding_meter(scorer: DualEncoder) -> Meter:
+    """Unit embeddings as float16, which halves their size and moves a cosine by about 0.00001."""
+    return _model_meter("embeddings", scorer, (), lambda block: scorer.embed_prepared(block).astype(np.float16))
+
+
+def match_meter(scorer: Matcher, query: str) -> Meter:
+    """A matcher's relevance to one query."""
+    return _model_meter("matches", scorer, (query,), lambda block: scorer.score_prepared(block, query))
+
+
+def _model_meter(kind: str, scorer: Scorer, settings: Key, run: Callable[[list[Any]], NDArray[Any]]) -> Meter:
+    def finish(block: list[Any]) -> NDArray[Any]:
+        rows = run(block)
+        if len(rows) != len(block) or not np.isfinite(rows).all():
+            raise TempRelError(f"The scorer {scorer.name!r} did not give finite numbers for every frame. Try another.")
+        return rows
+
+    key = (scorer.name, scorer.revision, scorer.precision, *settings)
+    return Meter(kind, key, _MODEL_BLOCK, lambda frame, _: scorer.prepare(frame.image()), finish)
