@@ -15,6 +15,7 @@ from temprel.limits import MAX_CANDIDATES, check_limit
 from temprel.media.audio import audio_curve, block_levels
 from temprel.media.container import VideoPath, declared_duration_s, open_video, thread_count
 from temprel.media.decode import packet_span
+from temprel.media.motion import DEFAULT_ESTIMATOR
 from temprel.progress import notice
 from temprel.scorers.base import DualEncoder, Matcher
 from temprel.scorers.cache import content_digest, read_entry, write_entry
@@ -62,6 +63,7 @@ def measure_video(
     scorer: ScorerSpec = DEFAULT_SCORER,
     activity: bool | Collection[str] = True,
     min_candidates: int = 1,
+    motion_estimator: str = DEFAULT_ESTIMATOR,
 ) -> Measurement:
     """Measure a video, through the cache.
 
@@ -72,6 +74,7 @@ def measure_video(
         scorer: The model for the query.
         activity: Whether to measure motion and audio, or the names of those to measure.
         min_candidates: The rate is doubled until there are this many candidates, or every frame is one.
+        motion_estimator: ``farneback``, or one of the variants ``dis`` and ``difference``.
     """
     check_fps(fps)
     path = Path(path)
@@ -82,7 +85,7 @@ def measure_video(
     threads = ThreadPoolExecutor(thread_count())
     try:
         if "motion" in wanted:
-            meters.append(motion_meter(threads))
+            meters.append(motion_meter(motion_estimator, threads))
         timeline, rows = scan(path, digest, fps, meters)
         while len(timeline.times_s) < min(min_candidates, timeline.frame_count):
             fps *= 2

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from temprel.errors import TempRelError
+from temprel.errors import TempRelError, unknown_name
 from temprel.media.frame import Frame
-from temprel.media.motion import flow_size, mean_flow
+from temprel.media.motion import ESTIMATORS, flow_size, motion_between
 from temprel.scorers.base import DualEncoder, Matcher, Scorer
 from temprel.scorers.cache import Key
 
@@ -37,8 +37,10 @@ class Meter:
     finish: Callable[[list[Any]], NDArray[Any]]
 
 
-def motion_meter(threads: Executor) -> Meter:
-    """Optical flow, computed on ``threads`` while decoding goes on."""
+def motion_meter(estimator: str, threads: Executor) -> Meter:
+    """Motion, computed on ``threads`` while decoding goes on."""
+    if estimator not in ESTIMATORS:
+        raise unknown_name("motion estimator", estimator, ESTIMATORS)
     latest: dict[int, NDArray[np.uint8]] = {}
 
     def prepare(frame: Frame, previous: Frame | None) -> Future[float]:
@@ -48,9 +50,9 @@ def motion_meter(threads: Executor) -> Meter:
         if before is None or before.shape != size[::-1]:
             before = previous.grey(size)
         latest = {frame.frame_index: frame.grey(size)}
-        return threads.submit(mean_flow, before, latest[frame.frame_index])
+        return threads.submit(motion_between, estimator, before, latest[frame.frame_index])
 
-    return Meter("motion", (), _MOTION_BLOCK, prepare, lambda flows: np.array([flow.result() for flow in flows]))
+    return Meter("motion", (estimator,), _MOTION_BLOCK, prepare, lambda flows: np.array([flow.result() for flow in flows]))
 
 
 def embedding_meter(scorer: DualEncoder) -> Meter:
