@@ -1,0 +1,123 @@
+"""From settings and a seed to a plan."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from temprel.errors import TempRelError
+from temprel.generators.places import PLACES
+from temprel.generators.plan import Effect, Plan, Question, Shot
+from temprel.generators.regime import Regime
+from temprel.generators.settings import Range, Settings
+from temprel.generators.stage import NoRoomError, Stage
+from temprel.splits.item import FactorValue
+
+# Draws that do not fit are repeated, from ever less of each range. The last try takes the least of everything.
+_ROOMS = (1,) * 12 + (0.8,) * 6 + (0.6,) * 6 + (0.4,) * 4 + (0.2,) * 4 + (0.01,) * 4 + (0,)
+# Thousandths of the height a second: 0, 2, 4 and 6 pixels a frame at the default size.
+_PANS = (0, 0, 0, 44, -44, 44, -44, 89, -89, 133, -133)
+_NEW_PLACE_SHARE = 0.4
+_CHIME_EVERY_S = 20
+
+
+def make_plan(regime: Regime, settings: Settings, seed: np.random.SeedSequence, footage: Sequence[str] = ()) -> Plan:
+    """Plan one video, over painted scenery or over the ``footage`` with these digests.
+
+    Stories are laid out first. Cuts, camera and ambient sound come from a stream of their own and know nothing of
+    the evidence, which is why they cannot predict it.
+    """
+    story_rng, rng = (np.random.default_rng(child) for child in seed.spawn(2))
+    frames = round(_duration_s(settings.duration_s, rng) * settings.video_fps)
+    stage, questions = _lay_out(regime, settings, frames, story_rng)
+    clutter = 0 if footage else int(rng.integers(int(settings.clutter.low), int(settings.clutter.high) + 1))
+    shots = _shots(regime, stage, len(footage), rng)
+    used = sorted({shot.place for shot in shots}) if footage else []
+    shared: dict[str, FactorValue] = {
+        "duration_s": stage.seconds(frames),
+        "clutter": None if footage else clutter,
+        "object_size": stage.size_pct / 100,
+        "footage": bool(footage),
+    }
+    return Plan(
+        regime=regime.name,
+        seed=int(rng.integers(2**53)),
+        frames=frames,
+        video_fps=settings.video_fps,
+        fps=regime.fps,
+        width=settings.width,
+        height=settings.height,
+        clutter=clutter,
+        footage=tuple(footage[source] for source in used),
+        shots=tuple(shot._replace(place=used.index(shot.place), pan=0) for shot in shots) if footage else shots,
+        actors=tuple(sorted(stage.actors)),
+        effects=tuple(sorted(stage.effects + _chimes(frames, settings.video_fps, rng))),
+        questions=tuple(question._replace(factors=shared | question.factors) for question in questions),
+    )
+
+
+def check_fit(regime: Regime, settings: Settings, chosen: Sequence[str]) -> None:
+    """Refuse settings that some plan could not meet. The top of each range in ``chosen`` must be within reach."""
+    frames = round(settings.duration_s.low * settings.video_fps)
+    trials = [settings]
+    for key in chosen:
+        if key != "duration_s" and isinstance(span := getattr(settings, key), Range):
+            trials.append(replace(settings, **{key: Range(span.high, span.high)}))  # type: ignore[arg-type]
+    for trial in trials:
+        for cue in trial.cue:
+            try:
+                regime.compose(Stage(replace(trial, cue=(cue,)), frames, 0, np.random.default_rng(0)))
+            except NoRoomError:
+                sizes = ("stories", "clues", "clue_s", "dominant_s", "distance_s", "coverage", "decoys")
+                least = {key: getattr(trial, key) for key in sizes if key in regime.keys}
+                asked = ", ".join(f"{key}={getattr(value, 'low', value):g}" for key, value in least.items())
+                raise TempRelError(
+                    f"{regime.name}: {asked} cannot fit into {settings.duration_s.low:g} s, as each clue needs "
+                    "a second or more and scenes do not overlap.\nRaise --duration, or change these with --set."
+                ) from None
+
+
+def _duration_s(span: Range, rng: np.random.Generator) -> float:
+    """Whole seconds where the range allows. Long ranges lean toward their upper part, as real benchmarks do."""
+    position = rng.triangular(0, 0.65, 1) if span.high > 600 else rng.random()
+    return min(max(round(span.low * math.pow(span.high / span.low, position)), span.low), span.high)
+
+
+def _lay_out(regime: Regime, settings: Settings, frames: int, rng: np.random.Generator) -> tuple[Stage, list[Question]]:
+    for room in _ROOMS:
+        stage = Stage(settings, frames, room, rng)
+        try:
+            return stage, regime.compose(stage)
+        except NoRoomError:
+            continue
+    raise TempRelError(
+        f"{regime.name}: the stories do not fit into {frames / settings.video_fps:g} s. Raise --duration."
+    )
+
+
+def _shots(regime: Regime, stage: Stage, sources: int, rng: np.random.Generator) -> tuple[Shot, ...]:
+    cuts = _cuts(stage.settings, stage.frames, rng) if "shot_s" in regime.keys else []
+    starts = np.array(sorted({0, *cuts, *(start for start, _ in stage.chapters)}))
+    if stage.chapters and not sources:
+        chapter_starts, chapter_places = np.array(stage.chapters).T
+        places = chapter_places[np.searchsorted(chapter_starts, starts, side="right") - 1]
+    else:
+        moves = np.cumsum(rng.random(len(starts)) < _NEW_PLACE_SHARE)
+        places = rng.integers(sources or len(PLACES), size=len(starts) + 1)[moves]
+    pans = rng.choice(_PANS if "shot_s" in regime.keys else _PANS[:5], len(starts))
+    columns = (starts, places, rng.integers(10_000, size=len(starts)), pans)
+    return tuple(map(Shot, *(column.tolist() for column in columns)))
+
+
+def _cuts(settings: Settings, frames: int, rng: np.random.Generator) -> list[int]:
+    shortest, longest = (length_s * settings.video_fps for length_s in settings.shot_s)
+    lengths = shortest * (longest / shortest) ** rng.random(int(frames / shortest) + 2)
+    cuts = (np.cumsum(lengths) - rng.random() * lengths[0]).astype(int)
+    return list(cuts[cuts < frames].tolist())
+
+
+def _chimes(frames: int, video_fps: int, rng: np.random.Generator) -> list[Effect]:
+    count = rng.poisson(frames / video_fps / _CHIME_EVERY_S)
+    starts, peaks = rng.integers(frames, size=count).tolist(), rng.integers(4, 14, size=count).tolist()
+    return [Effect(at, min(at + video_fps, frames), "chime", peak) for at, peak in zip(starts, peaks, strict=True)]

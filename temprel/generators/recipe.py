@@ -1,0 +1,189 @@
+"""A recipe: all that was asked of `generate`, merged from preset, TOML file and arguments, and checked once."""
+
+import shlex
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from temprel.errors import TempRelError, unknown_name
+from temprel.files import open_text
+from temprel.generators.footage import FootageSource, read_footage
+from temprel.generators.planner import check_fit
+from temprel.generators.presets import PRESETS, Preset
+from temprel.generators.regime import Regime
+from temprel.generators.regimes import REGIMES
+from temprel.generators.settings import KEYS, Settings, read_value, show_value
+from temprel.limits import MAX_ITEMS, check_limit
+
+TIERS = ("signals", "videos")
+SPLITS = ("train", "validation", "test")
+_OPTIONS = ("preset", "seed", "tiers", "regimes", "splits", "items")
+
+
+@dataclass(frozen=True)
+class Part:
+    """The items of one tier, regime and split."""
+
+    tier: str
+    regime: str
+    split: str
+    items: int
+    items_per_video: int
+    settings: Settings
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Checked instructions for one dataset. ``changes`` holds each ``regime.key=value`` that the user set."""
+
+    preset: str
+    seed: int
+    items: int | None
+    changes: tuple[str, ...]
+    parts: tuple[Part, ...]
+    footage: tuple[FootageSource, ...]
+
+    def describe(self) -> dict[str, Any]:
+        """The settings as the manifest records them."""
+        return {
+            "seed": self.seed,
+            "parts": [
+                {"tier": part.tier, "regime": part.regime, "split": part.split, "items": part.items}
+                | {key: show_value(getattr(part.settings, key)) for key in REGIMES[part.regime].keys}
+                for part in self.parts
+            ],
+            "footage": [{"name": s.name, "sha256": s.sha256, "split": s.split} for s in self.footage],
+        }
+
+    def command(self) -> str:
+        """The command that builds this dataset again."""
+        words = ["temprel", "generate", "--preset", self.preset, "--seed", str(self.seed)]
+        usual = {"tier": TIERS, "regime": REGIMES, "split": PRESETS[self.preset].videos}
+        for option, names in usual.items():
+            chosen = dict.fromkeys(getattr(part, option) for part in self.parts)
+            if set(chosen) != set(names):
+                words += [word for name in chosen for word in (f"--{option}", name)]
+        words += ["--items", str(self.items)] if self.items else []
+        words += [word for change in self.changes for word in ("--set", change)]
+        return shlex.join(words + (["--footage", "FOOTAGE_DIR"] if self.footage else []))
+
+
+def make_recipe(
+    preset: str | None = None,
+    seed: int | None = None,
+    tiers: Sequence[str] = (),
+    regimes: Sequence[str] = (),
+    splits: Sequence[str] = (),
+    items: int | None = None,
+    duration_s: float | str | None = None,
+    settings: Mapping[str, object] | None = None,
+    recipe: str | Path | None = None,
+    footage: str | Path | None = None,
+) -> Recipe:
+    """Merge and check the arguments of ``generate``. Arguments win over the ``recipe`` file, and it over the preset."""
+    filed, filed_settings = _read_toml(Path(recipe)) if recipe is not None else ({}, {})
+    (preset_name,) = _names("preset", preset or str(filed.get("preset", "default")), PRESETS)
+    sizes = PRESETS[preset_name]
+    seed = _whole("seed", filed.get("seed", 0) if seed is None else seed, least=0)
+    items = filed.get("items") if items is None else items
+    items = None if items is None else _whole("items", items, least=1)
+    tiers = _names("tier", tiers or filed.get("tiers") or TIERS, TIERS)
+    regimes = _names("regime", regimes or filed.get("regimes") or list(REGIMES), REGIMES)
+    splits = _names("split", splits or filed.get("splits") or list(sizes.videos), SPLITS)
+    if items is None and (missing := [split for split in splits if split not in sizes.videos]):
+        raise TempRelError(f"The preset {preset_name} has no size for the split {missing[0]}. Give one with --items.")
+
+    typed = dict(settings or {}) | ({} if duration_s is None else {"duration_s": duration_s})
+    changes: dict[str, dict[str, Any]] = {name: {} for name in regimes}
+    _read_changes(filed_settings, changes, f"{recipe}: ")
+    _read_changes(typed, changes, "")
+    parts = []
+    for tier in tiers:
+        for name in regimes:
+            merged = _settings(REGIMES[name], sizes, tier, changes[name], over_footage=footage is not None)
+            each = REGIMES[name].questions(merged)
+            for split in splits:
+                count = items or (sizes.signal_items[split] if tier == "signals" else each * sizes.videos[split])
+                parts.append(Part(tier, name, split, count, each, merged))
+    check_limit("The number of items", sum(part.items for part in parts), MAX_ITEMS, "Lower --items.")
+
+    sources = () if footage is None else read_footage(Path(footage), [*sizes.videos, *splits])
+    if footage is not None and (bare := [split for split in splits if all(s.split != split for s in sources)]):
+        raise TempRelError(
+            f"{footage}: {len(sources)} distinct video(s) leave none for the split {bare[0]}, and no file may "
+            "serve two splits.\nAdd videos, or pass --split test."
+        )
+    listed = tuple(f"{name}.{key}={show_value(value)}" for name in regimes for key, value in changes[name].items())
+    return Recipe(preset_name, seed, items, listed, tuple(parts), sources)
+
+
+def _read_toml(path: Path) -> tuple[dict[str, Any], dict[str, object]]:
+    """A recipe file's options, and its settings under the keys that ``--set`` takes."""
+    try:
+        with open_text(path) as stream:
+            table = tomllib.loads(stream.read())
+    except tomllib.TOMLDecodeError as error:
+        raise TempRelError(f"{path}: not valid TOML: {error}.") from error
+    options = {key: table.pop(key) for key in _OPTIONS if key in table}
+    settings: dict[str, object] = {}
+    for key, value in table.items():
+        if key not in KEYS and key not in REGIMES:
+            raise TempRelError(f"{path}: {unknown_name('key', key, [*_OPTIONS, *KEYS, *REGIMES])}")
+        settings |= {f"{key}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {key: value}
+    return options, settings
+
+
+def _read_changes(settings: Mapping[str, object], changes: dict[str, dict[str, Any]], place: str) -> None:
+    """Add each setting to the regimes that read it. ``regime.key`` wins over a plain ``key``."""
+    try:
+        for dotted in sorted(settings, key=lambda name: "." in name):
+            prefix, _, key = dotted.strip().rpartition(".")
+            _names("setting", key, KEYS)
+            owners = [name for name in _names("regime", prefix or list(REGIMES), REGIMES) if key in REGIMES[name].keys]
+            if not owners or not (prefix or set(owners) & set(changes)):
+                users = ", ".join(name for name, regime in REGIMES.items() if key in regime.keys)
+                raise TempRelError(f"{dotted} would change nothing: {key} is a setting of {users} only.")
+            for name in set(owners) & set(changes):
+                changes[name][key] = read_value(key, settings[dotted], REGIMES[name].defaults.family)
+    except TempRelError as error:
+        raise TempRelError(f"{place}{error}") from error
+
+
+def _settings(regime: Regime, sizes: Preset, tier: str, changes: dict[str, Any], over_footage: bool) -> Settings:
+    settings = regime.defaults
+    duration_s = sizes.signal_s if tier == "signals" else sizes.video_s
+    if duration_s and duration_s.high < settings.duration_s.high:
+        settings = replace(settings, duration_s=duration_s)
+    if over_footage:
+        if set(changes.get("family", ())) & set(regime.place_families):
+            raise TempRelError(f"{regime.name}: footage has no painted places to ask about. Choose another family.")
+        settings = replace(settings, family=tuple(f for f in settings.family if f not in regime.place_families))
+    settings = replace(settings, **changes)
+    if settings.clues.low < regime.least_clues:
+        raise TempRelError(f"clues is {settings.clues}, but {regime.name} needs at least {regime.least_clues}.")
+    if settings.width % 2 or settings.height % 2 or 3 * settings.width < 4 * settings.height:
+        raise TempRelError(
+            f"The picture is {settings.width}x{settings.height}. Width and height must be even, and two objects "
+            "must fit side by side: 4:3 or wider."
+        )
+    if settings.video_fps % 4:
+        raise TempRelError(f"video_fps is {settings.video_fps}; it must be a multiple of 4, so candidates are frames.")
+    check_fit(regime, settings, list(changes))
+    return settings
+
+
+def _names(what: str, chosen: object, known: Iterable[str]) -> list[str]:
+    """The chosen names, once each and in the order of ``known``."""
+    names = [str(name) for name in chosen] if isinstance(chosen, list | tuple) else [str(chosen)]
+    for name in names:
+        if name not in known:
+            raise unknown_name(what, name, known)
+    return [name for name in known if name in names]
+
+
+def _whole(name: str, value: object, least: int) -> int:
+    if not str(value).isdecimal() or int(str(value)) < least:
+        raise TempRelError(f"{name} is {value!r}; it must be a whole number, {least} or more.")
+    return int(str(value))

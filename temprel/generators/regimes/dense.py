@@ -1,0 +1,85 @@
+"""A tour of places, each with its own animal that comes and goes. No question names anything to look for."""
+
+from temprel.generators.places import PLACES
+from temprel.generators.plan import GAP_FRAMES, SLIDE_FRAMES, Actor, Question, Sighting
+from temprel.generators.questions import Slot, Wording, ask, counted, in_pairs, kind_slots, mat_slot
+from temprel.generators.regime import Regime
+from temprel.generators.settings import Range, Settings
+from temprel.generators.stage import Scene, Stage
+
+
+def _questions(settings: Settings) -> int:
+    return min(2, len(settings.family))
+
+
+def _compose(stage: Stage) -> list[Question]:
+    settings = stage.settings
+    clues = stage.count(settings.clues)
+    lengths = stage.divide(stage.frames, clues, settings.video_fps + GAP_FRAMES, evenness=6)
+    chapters, visits, start = [], [], 0
+    for length, place, animal in zip(
+        lengths, stage.some(range(len(PLACES)), clues), stage.some(stage.animals, clues), strict=True
+    ):
+        stage.chapters.append((start, place))
+        chapters.append(Scene(start, start + length, stage.size_pct))
+        visits.append(_visits(stage, chapters[-1], animal))
+        start += length
+    return [_question(stage, family, chapters, visits) for family in stage.some(settings.family, _questions(settings))]
+
+
+def _visits(stage: Stage, chapter: Scene, animal: int) -> list[Actor]:
+    """One to three appearances of an animal, always on the same mat, each beside some thing."""
+    second = stage.settings.video_fps
+    frames = chapter.end_frame - chapter.start_frame
+    shown = min(max(second, round(stage.share(stage.settings.coverage) * frames)), frames - GAP_FRAMES)
+    count = max(1, min(stage.choose((1, 2, 3)), shown // (4 * second), (frames - shown) // GAP_FRAMES))
+    pauses = stage.divide(frames - shown - count * GAP_FRAMES, count + 1, 0, evenness=2)
+    visits: list[Actor] = []
+    start, side = chapter.start_frame + SLIDE_FRAMES, stage.choose((0, 1))
+    for pause, length in zip(pauses, stage.divide(shown, count, second, evenness=2), strict=False):
+        scene = Scene(start + pause, start + pause + length, chapter.size_pct)
+        stage.show(scene, stage.choose(stage.things), 1 - side)
+        visits.append(stage.show(scene, animal, side, visits[0].mat if visits else None))
+        start = scene.end_frame + GAP_FRAMES
+    return visits
+
+
+def _question(stage: Stage, family: str, chapters: list[Scene], visits: list[list[Actor]]) -> Question:
+    toured = [PLACES[place].name for _, place in stage.chapters]
+    elsewhere = [place.name for place in PLACES if place.name not in toured]
+    places = [Slot(name, elsewhere, unique=True) for name in toured]
+    animals = kind_slots(stage, [actors[0].kind for actors in visits])
+    which = f"Which {counted(len(visits), 'animal')} appear, in order"
+    wording = {
+        "places": Wording(f"In what order do the {counted(len(places), 'place')} appear?", places),
+        "animals": Wording(f"{which}?", animals),
+        "homes": Wording(f"{which}, and in which place is each?", animals + places, in_pairs("at the")),
+        "mats": Wording(
+            f"{which}, and what colour is the mat under each?",
+            animals + [mat_slot(actors[0]) for actors in visits],
+            in_pairs("on"),
+        ),
+    }[family]
+    sightings = [
+        Sighting(clue, shown.start_frame, shown.end_frame, "chapter")
+        for clue, (chapter, actors) in enumerate(zip(chapters, visits, strict=True))
+        for shown in ((chapter,) if family == "places" else actors)
+    ]
+    return ask(stage, wording, sightings, {"family": family})
+
+
+REGIME = Regime(
+    name="dense",
+    summary="Clues all along the video, and weak relevance. Exposes selectors that lose to uniform.",
+    defaults=Settings(
+        duration_s=Range(180, 3600),
+        clues=Range(4, 10),
+        coverage=Range(0.6, 0.9),
+        family=("places", "animals", "homes", "mats"),
+    ),
+    own_keys=("coverage", "shot_s"),
+    compose=_compose,
+    questions=_questions,
+    least_clues=2,
+    place_families=("places", "homes"),
+)

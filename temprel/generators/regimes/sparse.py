@@ -1,0 +1,111 @@
+"""One unbroken shot in which a brief mishap befalls an animal. The factor ``cue`` says what gives it away.
+
+A video holds one question, because motion and sound cannot point at two answers.
+"""
+
+from temprel.generators.cast import KINDS, MISHAPS
+from temprel.generators.plan import Effect, Question, Sighting
+from temprel.generators.questions import Wording, ask, choice_slot, counted, kind_slots
+from temprel.generators.regime import Regime
+from temprel.generators.settings import Range, Settings
+from temprel.generators.stage import Scene, Stage
+from temprel.splits.item import FactorValue
+
+_SHAKE, _BANG, _LOUDER_BANG = 60, 35, 90
+_CUE_EFFECTS = {"both": ("shake", "bang"), "motion": ("shake",), "audio": ("bang",)}
+
+
+def _compose(stage: Stage) -> list[Question]:
+    settings = stage.settings
+    cue, family, clues = stage.choose(settings.cue), stage.choose(settings.family), stage.count(settings.clues)
+    every = range(len(MISHAPS))
+    if family == "how":
+        animals, mishaps = [stage.animals.pop()] * clues, [stage.choose(every) for _ in range(clues)]
+    else:
+        animals, mishaps = stage.some(stage.animals, clues), [stage.choose(every)] * clues
+    things = stage.some(stage.things, clues)
+    # An item without an event has the same scenes, but nothing happens in them.
+    times = sorted(_book_event(stage) for _ in range(clues))
+    channels = _distract(stage) if cue == "distracted" else _CUE_EFFECTS.get(cue, ())
+    sightings = []
+    for clue, (start, end, scene) in enumerate(times):
+        stage.meet(scene, animals[clue], things[clue])
+        if cue != "absent":
+            sightings.append(Sighting(clue, start, end, "event"))
+            stage.effects.append(Effect(start, end, "mishap", mishaps[clue]))
+            stage.effects += [Effect(start, end, what, _SHAKE if what == "shake" else _BANG) for what in channels]
+    decoys = stage.count(settings.decoys)
+    for _ in range(decoys):
+        start, end, scene = _book_event(stage)
+        stage.meet(scene, stage.choose(stage.animals), stage.choose(stage.things))
+        stage.effects.append(Effect(start, end, "mishap", stage.choose([m for m in every if m != mishaps[0]])))
+    stage.fill()
+
+    style = stage.choose(settings.wording) if family == "how" else None
+    order = ", in order" if clues > 1 else ""
+    if style:
+        yes_no = f"Does any mishap befall {KINDS[animals[0]].called(style)}?"
+        happenings = [mishap.happens for mishap in MISHAPS]
+        slots = [choice_slot(happenings[mishap], happenings) for mishap in mishaps]
+        wording = Wording(f"{yes_no} If so, name {counted(clues, 'mishap')}{order}.", slots)
+    else:
+        yes_no = f"Does anything {MISHAPS[mishaps[0]].does}?"
+        asked = f"{counted(clues, 'animal')} that this happens to"
+        if family == "beside":
+            asked = f"{counted(clues, 'thing')} standing by when this happens"
+        kinds = things if family == "beside" else animals
+        wording = Wording(f"{yes_no} If so, name the {asked}{order}.", kind_slots(stage, kinds))
+    # "No" is offered just often enough to be right a quarter of the times that it is offered.
+    offered = cue == "absent" or ("absent" in settings.cue and stage.rng.random() * (len(settings.cue) - 1) < 3)
+    factors: dict[str, FactorValue] = {
+        "family": family,
+        "wording": style,
+        "decoys": decoys,
+        "cue": cue,
+        "event_question": yes_no,
+    }
+    question = ask(
+        stage,
+        wording,
+        sightings,
+        factors,
+        kinds=animals[:1] if style else (),
+        mishaps=() if style else mishaps[:1],
+        denial="no, that does not happen" if offered else None,
+    )
+    return [question]
+
+
+def _book_event(stage: Stage) -> tuple[int, int, Scene]:
+    """An event's first frame and end, in a scene that starts before it and goes on after it."""
+    before, during, after = (stage.length(span) for span in (Range(1, 4), stage.settings.clue_s, Range(1, 4)))
+    scene = stage.book_scene(before + during + after, stage.size_pct)
+    return scene.start_frame + before, scene.end_frame - after, scene
+
+
+def _distract(stage: Stage) -> tuple[str, ...]:
+    """Add something irrelevant that outdoes the event's cue in its own channel, and return that cue."""
+    frames = stage.length(Range(2, 4))
+    start = stage.book([(0, frames)])
+    if stage.choose((True, False)):
+        stage.effects.append(Effect(start, start + frames, "card", 0))
+        return ("shake",)
+    stage.effects.append(Effect(start, start + frames, "bang", _LOUDER_BANG))
+    return ("bang",)
+
+
+REGIME = Regime(
+    name="sparse",
+    summary="One or two brief events, with or without a cue. Exposes trust in motion and sound.",
+    defaults=Settings(
+        duration_s=Range(20, 200),
+        clues=Range(1, 2),
+        clue_s=Range(1, 8),
+        decoys=Range(0, 1),
+        family=("what", "beside", "how"),
+    ),
+    own_keys=("clue_s", "decoys", "cue", "wording"),
+    compose=_compose,
+    questions=lambda _: 1,
+    fps=4,
+)

@@ -1,0 +1,144 @@
+"""The stage on which a regime lays out its stories: random draws, bookings of time, and the cast."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from temprel.generators.cast import ANIMALS, MATS, THINGS
+from temprel.generators.plan import GAP_FRAMES, Actor, Effect
+from temprel.generators.settings import Range, Settings
+
+Choice = TypeVar("Choice")
+
+_SOLO_SHARE = 0.15
+
+
+class NoRoomError(Exception):
+    """What was drawn does not fit into the video."""
+
+
+class Scene(NamedTuple):
+    """A stretch of frames, and the size of the objects in it."""
+
+    start_frame: int
+    end_frame: int
+    size_pct: int
+
+
+class Stage:
+    """One attempt at a video's layout. At most one animal and one thing are on screen, each on its own side.
+
+    Args:
+        room: How much of each range is drawn from, upward of its low end. Later attempts get less. At 0 every
+            draw is the least allowed and bookings follow each other, so whether they fit is not down to luck.
+    """
+
+    def __init__(self, settings: Settings, frames: int, room: float, rng: np.random.Generator) -> None:
+        self.settings, self.frames, self.room, self.rng = settings, frames, room, rng
+        self.size_pct = round(100 * rng.uniform(*settings.object_size))
+        self.actors: list[Actor] = []
+        self.effects: list[Effect] = []
+        # (start_frame, place) of each stretch, where a regime needs to decide the places.
+        self.chapters: list[tuple[int, int]] = []
+        self.animals: list[int] = rng.permutation(ANIMALS).tolist()
+        self.things: list[int] = rng.permutation(THINGS).tolist()
+        self._booked: list[tuple[int, int]] = []
+        self._scenes: list[Scene] = []
+
+    def choose(self, choices: Sequence[Choice]) -> Choice:
+        return choices[int(self.rng.random() * len(choices))]
+
+    def some(self, choices: Sequence[Choice], count: int) -> list[Choice]:
+        """Distinct choices in random order."""
+        return [choices[index] for index in self.rng.permutation(len(choices))[:count]]
+
+    def count(self, span: Range) -> int:
+        return self.choose(range(int(span.low), int(span.low + self.room * (span.high - span.low)) + 1))
+
+    def share(self, span: Range) -> float:
+        return span.low + self.room * self.rng.random() * (span.high - span.low)
+
+    def length(self, span_s: Range) -> int:
+        """A number of frames, log-uniform like the lengths of real events."""
+        return round(self.settings.video_fps * span_s.low * math.pow(span_s.high / span_s.low, self.share(Range(0, 1))))
+
+    def seconds(self, frames: float) -> float:
+        return frames / self.settings.video_fps
+
+    def divide(self, frames: int, parts: int, least: int, evenness: float) -> list[int]:
+        """Lengths of at least ``least`` that sum to ``frames``. A larger ``evenness`` makes them more alike."""
+        spare = frames - parts * least
+        if spare < 0:
+            raise NoRoomError
+        edges = np.round(spare * np.cumsum(self.rng.dirichlet(np.full(parts, evenness))))
+        return [least + int(extra) for extra in np.diff(edges, prepend=0)]
+
+    def book(self, pattern: Sequence[tuple[int, int]]) -> int:
+        """Reserve ascending intervals, of which the first starts at 0, at any offset where all are free."""
+        last = self.frames - pattern[-1][1]
+        if self.room == 0:
+            offset = max((end + GAP_FRAMES for _, end in self._booked), default=0)
+            free = [(offset, 1)] if offset <= last else []
+        else:
+            free = self._free_offsets(pattern, last)
+        if not free:
+            raise NoRoomError
+        step = self.choose(range(sum(count for _, count in free)))
+        for first, count in free:
+            offset = first + step
+            if step < count:
+                break
+            step -= count
+        self._booked += [(offset + start, offset + end) for start, end in pattern]
+        return offset
+
+    def book_scene(self, frames: int, size_pct: int) -> Scene:
+        start = self.book([(0, frames)])
+        return Scene(start, start + frames, size_pct)
+
+    def show(self, scene: Scene, kind: int, side: int, mat: int | None = None) -> Actor:
+        """Put one object on screen throughout a scene, on a random mat unless one is given."""
+        mat = self.choose(range(len(MATS))) if mat is None else mat
+        actor = Actor(scene.start_frame, scene.end_frame, kind, side, scene.size_pct, mat)
+        self.actors.append(actor)
+        return actor
+
+    def meet(self, scene: Scene, animal: int | None, thing: int | None, side: int | None = None) -> Actor:
+        """Show an animal on ``side`` and a thing opposite, either optional. Returns the thing if there is one."""
+        side = self.choose((0, 1)) if side is None else side
+        self._scenes.append(scene)
+        shown = [self.show(scene, kind, at) for kind, at in ((animal, side), (thing, 1 - side)) if kind is not None]
+        return shown[-1]
+
+    def fill(self) -> None:
+        """Fill all free time with meetings of extras.
+
+        Their lengths and sizes copy those of the stories' scenes, so that motion does not give the evidence away.
+        """
+        models, second = list(self._scenes), self.settings.video_fps
+        free_from = 0
+        for booked_from, booked_to in [*sorted(self._booked), (self.frames + GAP_FRAMES, 0)]:
+            while booked_from - GAP_FRAMES - free_from >= second:
+                stretch, solo = self.rng.random(2).tolist()
+                model = self.choose(models)
+                frames = max(second, round((model.end_frame - model.start_frame) * (0.75 + 0.5 * stretch)))
+                scene = Scene(free_from, min(free_from + frames, booked_from - GAP_FRAMES), model.size_pct)
+                self.meet(scene, self.choose(self.animals), None if solo < _SOLO_SHARE else self.choose(self.things))
+                free_from = scene.end_frame + GAP_FRAMES
+            free_from = booked_to + GAP_FRAMES
+
+    def _free_offsets(self, pattern: Sequence[tuple[int, int]], last: int) -> list[tuple[int, int]]:
+        """Runs of allowed offsets, as (first, count)."""
+        barred = sorted(
+            (taken_from - end - GAP_FRAMES + 1, taken_to - start + GAP_FRAMES)
+            for taken_from, taken_to in self._booked
+            for start, end in pattern
+        )
+        runs, first = [], 0
+        for barred_from, barred_to in [*barred, (last + 1, 0)]:
+            if (count := min(barred_from, last + 1) - first) > 0:
+                runs.append((first, count))
+            first = max(first, barred_to)
+        return runs
