@@ -1,5 +1,6 @@
 """An item: one question about one video, with its evidence and whatever curves its tier holds."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -43,3 +44,29 @@ class Item:
     query_embedding: Floats | None = None
     video_path: str | None = None
     plan: str | None = None
+
+
+CURVES = ("relevance", "motion", "audio")
+ARRAYS = (*CURVES, "embeddings", "query_embedding")
+INPUTS = (*CURVES, "embeddings", "video_path", "question", "duration_s")
+
+
+def inputs_of(item: Item) -> frozenset[str]:
+    """The names in ``INPUTS`` that an item has a value for."""
+    return frozenset(name for name in INPUTS if getattr(item, name) is not None)
+
+
+@dataclass(slots=True)
+class Census:
+    """A running count of items, by regime, and of the inputs that all of them have."""
+
+    items: int = 0
+    regimes: Counter[str] = field(default_factory=Counter)
+    inputs: frozenset[str] = frozenset(INPUTS)
+
+    def add(self, item: Item) -> None:
+        """Count one more item."""
+        self.items += 1
+        self.inputs &= inputs_of(item)
+        if item.regime is not None:
+            self.regimes[item.regime] += 1
