@@ -1,6 +1,7 @@
 """Opening a video file safely, and choosing its tracks."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -57,6 +58,8 @@ def _videos_under(folder: Path) -> list[Path]:
 @contextmanager
 def open_video(path: VideoPath) -> Iterator[tuple[InputContainer, av.VideoStream]]:
     """Open a local file and yield it with its main video track. Files past the limits are refused."""
+    if Path(path).is_dir():
+        raise TempRelError(f"{path} is a folder. Name a video file in it.")
     if not Path(path).is_file():
         raise TempRelError(f"{path}: no such file. Check the path; a URL must be downloaded first.")
     try:
@@ -97,6 +100,10 @@ def declared_duration_s(container: InputContainer, stream: av.VideoStream) -> fl
     if container.format.name == "avi" and stream.frames and stream.time_base:
         # FFmpeg scales a cut AVI's duration down to what is left; its frame count still tells the whole.
         return float(stream.frames * stream.time_base)
+    if clock := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", "")):
+        # Matroska's own length is that of its longest track. This tag holds the time at which the picture ends.
+        end_s = int(clock[1]) * 3600 + int(clock[2]) * 60 + float(clock[3])
+        return max(0.0, end_s - float((stream.start_time or 0) * (stream.time_base or 0)))
     if stream.duration and stream.time_base:
         return float(stream.duration * stream.time_base)
     return container.duration / av.time_base if container.duration else None

@@ -35,6 +35,7 @@ class Measurement:
         frame_indices: The displayed frame that each candidate is, from 0.
         fps: The rate of the ticks, which is above the one asked for if the clip was short.
         duration_s: The length of the readable picture.
+        video_sha256: The digest of the file that was measured.
         relevance: The cosine to the query, or a matcher's score.
         motion: The mean flow since the candidate before, in pixels of the reduced picture.
         audio: The mean absolute amplitude, with full scale at 1.
@@ -47,6 +48,7 @@ class Measurement:
     frame_indices: NDArray[np.int64]
     fps: float
     duration_s: float
+    video_sha256: str
     relevance: NDArray[np.float64] | None = None
     motion: NDArray[np.float64] | None = None
     audio: NDArray[np.float64] | None = None
@@ -102,6 +104,7 @@ def measure_video(
         frame_indices=timeline.frame_indices,
         fps=fps,
         duration_s=timeline.duration_s,
+        video_sha256=digest,
         relevance=None if relevance is None else relevance.astype(np.float64),
         motion=rows.get("motion"),
         audio=audio_curve(levels, timeline.times_s) if "audio" in wanted else None,
@@ -117,6 +120,12 @@ def check_fps(fps: float) -> None:
         raise TempRelError(f"--fps is {fps}; it must be a number above 0, such as 1 or 4.")
 
 
+def check_query(query: str) -> None:
+    """Refuse a query that holds no text."""
+    if not isinstance(query, str) or not query.strip():
+        raise TempRelError(f"The query is {query!r:.40}. Say in words what to look for, or leave the query out.")
+
+
 def _starting_rate(path: Path, fps: float, min_candidates: int) -> float:
     """The rate that the packets suggest, so that a short clip is not embedded at a rate that proves too low."""
     with open_video(path) as (container, stream):
@@ -130,8 +139,7 @@ def _starting_rate(path: Path, fps: float, min_candidates: int) -> float:
 
 
 def _query_meters(query: str, spec: ScorerSpec) -> tuple[list[Meter], NDArray[np.float32] | None]:
-    if not query.strip():
-        raise TempRelError("The query is empty. Say what to look for, or leave the query out.")
+    check_query(query)
     scorer = load_scorer(spec)
     if isinstance(scorer, Matcher):
         return [match_meter(scorer, query)], None

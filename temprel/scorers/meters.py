@@ -52,7 +52,9 @@ def motion_meter(estimator: str, threads: Executor) -> Meter:
         latest = {frame.frame_index: frame.grey(size)}
         return threads.submit(motion_between, estimator, before, latest[frame.frame_index])
 
-    return Meter("motion", (estimator,), _MOTION_BLOCK, prepare, lambda flows: np.array([flow.result() for flow in flows]))
+    return Meter(
+        "motion", (estimator,), _MOTION_BLOCK, prepare, lambda flows: np.array([flow.result() for flow in flows])
+    )
 
 
 def embedding_meter(scorer: DualEncoder) -> Meter:

@@ -1,0 +1,174 @@
+"""Choosing the keyframes of a user's own videos."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+
+from temprel.errors import TempRelError
+from temprel.keyframes.result import Keyframe, Keyframes
+from temprel.limits import MAX_K, check_limit
+from temprel.media.container import VideoPath, find_videos
+from temprel.progress import notice
+from temprel.scorers.base import DualEncoder
+from temprel.scorers.measure import ACTIVITY, check_fps, check_query, measure_video
+from temprel.scorers.registry import DEFAULT_SCORER, ScorerSpec, load_scorer
+from temprel.selectors.candidates import Candidates, whole_number
+from temprel.selectors.registry import SelectorLike, resolve
+from temprel.selectors.selector import Selector
+
+SELECTOR_WITH_QUERY = "crest"
+SELECTOR_WITHOUT_QUERY = "ears"
+FPS_WITH_QUERY = 1.0
+FPS_WITHOUT_QUERY = 4.0
+
+_FROM_QUERY = frozenset({"relevance", "embeddings"})
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """A file of a batch that gave no keyframes, and a message that names it and says why."""
+
+    video: Path
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Request:
+    """Checked settings. ``query`` is None if the selector cannot read its scores."""
+
+    k: int
+    query: str | None
+    selector: Selector
+    scorer: ScorerSpec
+    fps: float
+    out: Path | None
+
+
+def select_video(
+    video: VideoPath,
+    k: int = 8,
+    query: str | None = None,
+    *,
+    selector: SelectorLike | None = None,
+    scorer: ScorerSpec = DEFAULT_SCORER,
+    fps: float | None = None,
+    out: str | os.PathLike[str] | None = None,
+) -> Keyframes:
+    """Choose up to ``k`` frames of a video file.
+
+    Args:
+        video: A local file.
+        k: The budget.
+        query: What to look for. Without it, frames are chosen by motion and sound, and no model is needed.
+        selector: A SPEC or a function; by default ``SELECTOR_WITH_QUERY`` or ``SELECTOR_WITHOUT_QUERY``.
+        scorer: The model that scores frames against the query.
+        fps: Candidates a second; by default 1 with a query and 4 without. A short clip is sampled more densely.
+        out: A folder in which to save the frames, a contact sheet and JSON.
+    """
+    return _select(Path(video), _checked(k, query, selector, scorer, fps, out))
+
+
+def select_videos(
+    paths: VideoPath | Iterable[VideoPath],
+    k: int = 8,
+    query: str | None = None,
+    *,
+    selector: SelectorLike | None = None,
+    scorer: ScorerSpec = DEFAULT_SCORER,
+    fps: float | None = None,
+    out: str | os.PathLike[str] | None = None,
+) -> Iterator[Keyframes | Failure]:
+    """Run ``select_video`` on files and folders. A bad file yields a ``Failure``, and the rest are finished."""
+    request = _checked(k, query, selector, scorer, fps, out)
+    seen: set[Path] = set()
+    for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
+        try:
+            videos = find_videos([path])
+        except TempRelError as error:
+            yield Failure(path, str(error))
+            continue
+        for video in videos:
+            if video.resolve() not in seen:
+                seen.add(video.resolve())
+                yield _attempt(video, request)
+
+
+def _checked(
+    k: int,
+    query: str | None,
+    spec: SelectorLike | None,
+    scorer: ScorerSpec,
+    fps: float | None,
+    out: str | os.PathLike[str] | None,
+) -> _Request:
+    check_limit("K", whole_number("K", k, least=1), MAX_K, "Ask for fewer frames.")
+    default_spec, default_fps = (
+        (SELECTOR_WITHOUT_QUERY, FPS_WITHOUT_QUERY) if query is None else (SELECTOR_WITH_QUERY, FPS_WITH_QUERY)
+    )
+    selector = resolve(default_spec if spec is None else spec)
+    fps = default_fps if fps is None else fps
+    check_fps(fps)
+    if out is not None and Path(out).exists() and not Path(out).is_dir():
+        raise TempRelError(f"{out} is a file. Give --out a folder.")
+    if query is None:
+        if selector.reads & _FROM_QUERY:
+            raise TempRelError(f"The selector {selector.spec!r} needs a query. Add --query TEXT, or choose ears.")
+        if scorer != DEFAULT_SCORER:
+            notice("The scorer is not used, because there is no query.")
+    elif (selector.reads | selector.reads_if_present) & _FROM_QUERY:
+        check_query(query)
+    else:
+        notice(f"The query is not used, because the selector {selector.spec!r} does not read relevance.")
+        query = None
+    if query is not None:
+        scorer = load_scorer(scorer)
+        if "embeddings" in selector.reads and not isinstance(scorer, DualEncoder):
+            raise TempRelError(f"The selector {selector.spec!r} reads embeddings, and {scorer.name} gives none.")
+    return _Request(int(k), query, selector, scorer, fps, None if out is None else Path(out))
+
+
+def _attempt(video: Path, request: _Request) -> Keyframes | Failure:
+    try:
+        return _select(video, request)
+    except (TempRelError, OSError, av.FFmpegError) as error:
+        return Failure(video, str(error) if str(error).startswith(str(video)) else f"{video}: {error}")
+
+
+def _select(video: Path, request: _Request) -> Keyframes:
+    selector = request.selector
+    inputs = selector.reads | selector.reads_if_present
+    measured = measure_video(
+        video,
+        fps=request.fps,
+        query=request.query,
+        scorer=request.scorer,
+        activity=inputs & ACTIVITY,
+        min_candidates=request.k,
+        motion_estimator=selector.motion_estimator,
+    )
+    if measured.lacks_audio_track and selector.reads & ACTIVITY:
+        notice(f"{video}: no sound track, so it counts as silent.")
+    if len(measured.times_s) < request.k:
+        notice(f"{video}: it has only {len(measured.times_s)} frames, fewer than the {request.k} asked for.")
+    candidates = Candidates(
+        fps=measured.fps,
+        times_s=measured.times_s,
+        relevance=measured.relevance,
+        motion=measured.motion,
+        audio=measured.audio,
+        embeddings=measured.embeddings if "embeddings" in inputs else None,
+        query_embedding=measured.query_embedding,
+        motion_estimator=selector.motion_estimator,
+    )
+    picks = selector(candidates, request.k)
+    frames = tuple(Keyframe(float(measured.times_s[pick]), int(measured.frame_indices[pick])) for pick in picks)
+    keyframes = Keyframes(video, selector.spec, request.query, frames, measured)
+    if request.out is None:
+        return keyframes
+    # Matplotlib takes longer to import than a short video takes to scan.
+    from temprel.keyframes.export import save_keyframes
+
+    return save_keyframes(keyframes, request.out)
