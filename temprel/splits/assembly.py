@@ -13,8 +13,9 @@ from temprel.splits.card import render_card
 from temprel.splits.folder import Draft
 from temprel.splits.item import INPUTS, Census, Item
 from temprel.splits.manifest import FileHash, Manifest, Origin, Table, digest_of
+from temprel.splits.preview import write_preview
 from temprel.splits.schema import SCHEMA_NAMES, schema_text
-from temprel.splits.tables import write_table
+from temprel.splits.tables import read_items, write_table
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +37,14 @@ def write_shard(file: Path, items: Iterable[Item], schema: pa.Schema) -> Shard:
             yield item
 
     write_table(file, counted(), schema)
+    return Shard(file, FileHash.of(file), census)
+
+
+def read_shard(file: Path) -> Shard:
+    """Describe a table file that an earlier run finished."""
+    census = Census()
+    for item in read_items(file.parent, file.name):
+        census.add(item)
     return Shard(file, FileHash.of(file), census)
 
 
@@ -62,6 +71,14 @@ class Assembly:
     def add_shard(self, tier: str, split: str, shard: Shard) -> None:
         """Append a shard to a split."""
         self._shards[tier, split].append(shard)
+
+    def add_videos(self, split: str, items: Iterable[Item], schema: pa.Schema) -> None:
+        """Write a split of the tier ``videos``, and its preview. The videos lie at their paths in the work folder."""
+        work, path = self.draft.work, layout.shard_path("videos", split, 0, "")
+        self.add_shard("videos", split, write_shard(work / path, items, schema))
+        preview = layout.preview_path(split)
+        if write_preview(work / preview, read_items(work, path), work):
+            self.add_file(preview, work / preview)
 
     def commit(self, origin: Origin, scorer: str | None = None, scorer_revision: str | None = None) -> Manifest:
         """Name the shards, write the card and the schemas, and switch the folder to the result."""

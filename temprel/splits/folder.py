@@ -45,6 +45,11 @@ class Draft:
     previous: Manifest | None
     recovered: bool
 
+    @property
+    def resumed(self) -> bool:
+        """Whether the work folder holds finished files."""
+        return _has_progress(self.work)
+
     def rivals(self) -> list[Path]:
         """The work folders of unfinished runs of the same kind with other settings."""
         kind = self.work.name.partition("-")[0]

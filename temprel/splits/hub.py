@@ -18,6 +18,10 @@ _VERSION = re.compile(r"v(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)", re.ASCII)
 _DOWNLOADS_AT_ONCE = 8
 
 
+class HubUnreachable(TempRelError):
+    """The Hub did not answer at all."""
+
+
 def version_of(tag: str) -> tuple[int, ...] | None:
     """The three numbers in a release's tag, or None for any other tag."""
     match = _VERSION.fullmatch(tag)
@@ -43,10 +47,12 @@ def hub_errors(repo: str, remedy: str) -> Iterator[None]:
     except errors.HFValidationError as error:
         raise TempRelError(f"{repo!r} is not a name on the Hub. Write it as ORG/NAME.") from error
     except errors.HfHubHTTPError as error:
+        if error.response.status_code in (401, 403):
+            remedy = "Your token lacks the right to do this. Check its permissions, and the ORG in the name."
         said = " ".join(str(error.server_message or error.response.reason_phrase).split())
         raise TempRelError(f"{repo}: the Hub answered {error.response.status_code} ({said}).\n{remedy}") from error
     except (httpx2.TransportError, errors.OfflineModeIsEnabled, errors.LocalEntryNotFoundError) as error:
-        raise TempRelError(f"{repo}: the Hub could not be reached ({type(error).__name__}).\n{remedy}") from error
+        raise HubUnreachable(f"{repo}: the Hub could not be reached ({type(error).__name__}).\n{remedy}") from error
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ CARD = "README.md"
 # In the order of preference for a default: tiers with stored curves come first.
 TIERS = ("signals", "imported", "measured", "videos")
 SPLITS = ("test", "validation", "train")
+HUB_REPO = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
 _VIDEOS_PER_FOLDER = 1000
 _PLAIN_PATH = re.compile(r"(?:[\w-][\w.-]*/)*[\w-][\w.-]*", re.ASCII)

@@ -107,6 +107,15 @@ class Manifest:
         data = (path for path in self.files if path != CARD and not path.startswith("schemas/"))
         return digest_of(self.files[path] for path in sorted(self.paths_for(table) if table else data))
 
+    def summary(self) -> str:
+        """A line for each tier, with its numbers of items."""
+        lines = []
+        for tier in self.tiers:
+            counts = " + ".join(f"{table.items:,} {table.split}" for table in self.tables if table.tier == tier)
+            videos = f" in {len(self.videos()):,} videos" if tier == "videos" else ""
+            lines.append(f"  {tier:<9}{counts} items{videos}")
+        return "\n".join(lines)
+
     def to_json(self) -> str:
         """The text of ``manifest.json``."""
         content = {"format": "temprel", "format_version": FORMAT_VERSION, **asdict(self)}

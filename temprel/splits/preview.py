@@ -18,12 +18,12 @@ _FEATURES = {"video": {"_type": "Video", "decode": False}, **dict.fromkeys((*_TE
 
 
 def write_preview(file: Path, items: Iterable[Item], root: Path) -> bool:
-    """Embed each regime's smallest video, found under ``root``. Return False if none is small enough."""
+    """Embed each regime's smallest MP4, found under ``root``. Return False if none is small enough."""
     smallest: dict[str | None, tuple[int, Item, Path]] = {}
     for item in items:
         video = root / str(item.video_path)
         size_bytes = video.stat().st_size
-        if size_bytes < smallest.get(item.regime, (_MAX_CLIP_BYTES,))[0]:
+        if video.suffix == ".mp4" and size_bytes < smallest.get(item.regime, (_MAX_CLIP_BYTES,))[0]:
             smallest[item.regime] = size_bytes, item, video
     rows = [
         {

@@ -25,5 +25,5 @@ def _validator(name: str) -> Draft202012Validator:
 
 def check_schema(name: str, value: object) -> None:
     """Refuse a value that breaks the package's own copy of a schema; a dataset's copy is never trusted."""
-    if error := best_match(_validator(name).iter_errors(value)):  # type: ignore[arg-type]
+    if error := best_match(_validator(name).iter_errors(value)):
         raise TempRelError(f"{error.json_path} breaks the {name} schema: {textwrap.shorten(error.message, 160)}.")

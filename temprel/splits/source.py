@@ -11,13 +11,13 @@ from temprel.errors import TempRelError, unknown_name
 from temprel.files import sha256_of
 from temprel.splits.item import CURVES, Item
 from temprel.splits.jsonl import LineChunk, check_jsonl, line_chunks
-from temprel.splits.layout import TIERS
+from temprel.splits.layout import HUB_REPO, TIERS
 from temprel.splits.manifest import FORMAT_VERSION, Manifest, Table, check_file, read_manifest
 from temprel.splits.tables import TableChunk, find_row, table_chunks
 
 Chunk: TypeAlias = LineChunk | TableChunk
 
-_HUB_NAME = re.compile(r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(?:@(?P<tag>\w[\w.-]*))?", re.ASCII)
+_HUB_NAME = re.compile(rf"(?P<repo>{HUB_REPO.pattern})(?:@(?P<tag>\w[\w.-]*))?", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)

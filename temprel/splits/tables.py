@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
@@ -154,7 +154,7 @@ def _array(values: pa.Array | None, *, nested: bool) -> Floats | None:
     if values is None:
         return None
     # Going through the buffer avoids pyarrow's own conversion, which imports pandas and costs half a second.
-    flat: Floats = np.from_dlpack(values.flatten() if nested else values)
+    flat = cast(Floats, np.from_dlpack(values.flatten() if nested else values))
     return flat.reshape(len(values), -1) if nested else flat
 
 
@@ -166,6 +166,11 @@ def table_chunks(root: Path, path: str, regimes: Collection[str] | None, *, by_v
             rows = [row for row, regime in enumerate(keys["regime"]) if not regimes or regime in regimes]
             for _, run in groupby(rows, keys["video_id"].__getitem__ if by_video else lambda _: None):
                 yield TableChunk(root, path, group, tuple(run))
+
+
+def read_items(root: Path, path: str) -> Iterator[Item]:
+    """Every item of a table, without plans."""
+    return (item for chunk in table_chunks(root, path, None, by_video=False) for item in chunk.items())
 
 
 def find_row(root: Path, path: str, item_id: str) -> TableChunk | None:
