@@ -1,0 +1,240 @@
+"""Running selectors over a dataset."""
+
+import json
+import math
+import pickle
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from numbers import Real
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import pyarrow as pa
+
+from temprel.errors import TempRelError
+from temprel.eval.inputs import MODEL_INPUTS
+from temprel.eval.job import Job, Task
+from temprel.eval.leaderboard import Leaderboard
+from temprel.eval.lineup import Feed, Supply, resolve_all
+from temprel.eval.oracle import ORACLE
+from temprel.eval.predictions import Predictions, read_predictions
+from temprel.eval.results import Results
+from temprel.eval.runs import Provenance, Run
+from temprel.limits import MAX_DURATION_S, MAX_K, check_limit
+from temprel.parallel import run_tasks
+from temprel.progress import notice, progress_bar
+from temprel.selectors.candidates import whole_number
+from temprel.selectors.registry import SelectorLike, resolve
+from temprel.splits.source import Chunk, Source, open_source
+
+if TYPE_CHECKING:
+    from temprel.scorers.registry import ScorerSpec
+
+DEFAULT_KS = (8, 32)
+SWEEP_KS = (1, 2, 4, 8, 16, 32, 64)
+# A pool takes a second or two to start, so it is worth it only for more work than this.
+_POOL_WORTH_S = 4.0
+
+Value = TypeVar("Value")
+
+
+def evaluate(
+    data: str | Path | Source = "temprel-data",
+    selectors: SelectorLike | Iterable[SelectorLike] = (),
+    k: int | Iterable[int] = (),
+    *,
+    tier: str | None = None,
+    split: str | None = None,
+    regimes: str | Iterable[str] = (),
+    scorer: "ScorerSpec | None" = None,
+    predictions: str | Path | Iterable[str | Path] = (),
+    tolerance_s: float = 0.0,
+    baseline: str | None = None,
+    sweep_k: bool = False,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Leaderboard:
+    """Score selectors on items with known evidence. The result is the same for any number of workers.
+
+    Args:
+        data: A dataset folder, ``org/name[@tag]`` on the Hub, a JSONL file of items, or an open ``Source``.
+        selectors: SPECs, sweeps such as ``nms:gap_s=2/5/10``, or functions ``(candidates, k)``. They run beside
+            ``uniform`` and ``oracle``. With neither selectors nor predictions, all that the data can feed run.
+        k: Budgets. By default 8 and 32, or those of the predictions.
+        tier: ``signals`` by default, where there is one.
+        split: ``test`` by default. Tune on ``validation``.
+        regimes: Only the items of these regimes.
+        scorer: The model that measures relevance from videos.
+        predictions: Files of picks that were made elsewhere.
+        tolerance_s: Widens every span at both ends.
+        baseline: The selector that each row's paired difference is taken against. It runs even if not listed.
+        sweep_k: Also run K = 1, 2, 4, ..., 64, for ``hit_rate_by_k`` and ``frames_needed``.
+        workers: Local processes. By default one for each core, but none for a small job or where a model is loaded.
+        scheduler: The address of a Dask scheduler, to use in place of local processes.
+    """
+    ks = sorted({whole_number("K", value, least=1) for value in _several(k)})
+    check_limit("K", max(ks, default=1), MAX_K, "Ask for fewer frames.")
+    if not (isinstance(tolerance_s, Real) and 0 <= tolerance_s <= MAX_DURATION_S):
+        raise TempRelError(f"--tolerance is {tolerance_s}; it must be from 0 to {MAX_DURATION_S} seconds.")
+    specs, wanted_regimes = _several(selectors), list(dict.fromkeys(_several(regimes)))
+    named = resolve_all(specs)
+    supplied = [
+        group for path in dict.fromkeys(map(Path, _several(predictions))) for group in read_predictions(path, ks)
+    ]
+    supplied = _named_apart(supplied, taken={selector.spec for selector in named})
+    source = data if isinstance(data, Source) else open_source(data, tier=tier, split=split)
+    chunks = source.chunks(wanted_regimes or None)
+
+    supply = Supply(source, scorer, open_videos=bool(named) or not supplied)
+    feeds = [supply.feed(selector) for selector in named] if specs or supplied else supply.feed_all()
+    ks = ks or sorted({group.k for group in supplied}) or list(DEFAULT_KS)
+    entries = _entries(supply, feeds, supplied, ks, baseline, sweep_k)
+    runs, run_feeds = zip(*entries, strict=True)
+    uses_model = any(feed.measured and feed.needs & MODEL_INPUTS for feed in run_feeds if feed)
+    provenance = _provenance(supply, wanted_regimes, float(tolerance_s), uses_model)
+
+    job = Job(runs, run_feeds, source.root, scorer, float(tolerance_s), supply.measures, supply.has_candidates)
+    total = sum(source.regime_counts[name] for name in wanted_regimes) or source.count
+    if uses_model and scheduler is None:
+        # The model uses every core itself, and each further process would hold another copy of it.
+        workers = 1 if workers is None else workers
+    tasks = _tasks(chunks, supplied, some_regimes=bool(wanted_regimes))
+    return Leaderboard(Results.collect(_batches(job, tasks, total, workers, scheduler), runs, provenance), baseline)
+
+
+def _several(values: Value | Iterable[Value] | None) -> list[Value]:
+    if isinstance(values, Iterable) and not isinstance(values, str | PathLike):
+        return list(values)
+    return [] if values is None else [values]  # type: ignore[list-item]
+
+
+def _named_apart(groups: list[Predictions], taken: set[str]) -> list[Predictions]:
+    """Add the file's name, and then its folder's, to predictions that would otherwise share a row."""
+    for describe in (lambda path: path.name, lambda path: f"{path.resolve().parent.name}/{path.name}", str):
+        clashes = Counter((group.selector, group.k) for group in groups)
+        clashing = taken | {selector for (selector, _), count in clashes.items() if count > 1}
+        renamed = [
+            replace(group, selector=f"{group.selector} ({describe(group.path)})")
+            if group.selector in clashing
+            else group
+            for group in groups
+        ]
+        if len({(group.selector, group.k) for group in renamed}) == len(groups):
+            break
+    return renamed
+
+
+def _entries(
+    supply: Supply, feeds: list[Feed], supplied: list[Predictions], ks: list[int], baseline: str | None, sweep_k: bool
+) -> list[tuple[Run, Feed | None]]:
+    """Every run with its feed: the predictions first, then each selector at each budget."""
+    entries: dict[tuple[str, int], tuple[Run, Feed | None]] = {
+        (group.selector, group.k): (Run(group.selector, group.k, predictions=group.path.name), None)
+        for group in supplied
+    }
+    by_name: dict[str, Feed | None] = {feed.selector.spec: feed for feed in feeds}
+    if supply.has_candidates:
+        by_name = {"uniform": supply.feed(resolve("uniform")), **by_name, ORACLE: None}
+    elif supplied:
+        notice("Not every item has a duration, so there are no uniform and oracle rows and no localization metrics.")
+    else:
+        supply.feed(resolve("uniform"))
+    known = [*(group.selector for group in supplied), *by_name]
+    if baseline is not None and baseline not in known:
+        try:
+            selector = resolve(baseline)
+        except TempRelError as error:
+            raise TempRelError(f"--baseline is none of {', '.join(dict.fromkeys(known))}. {error}") from error
+        by_name[baseline] = supply.feed(selector)
+    for k in sorted({*ks, *(SWEEP_KS if sweep_k else ())}):
+        for name, feed in by_name.items():
+            about = {} if feed is None else json.loads(json.dumps(dict(feed.selector.parameters), default=_short_text))
+            run = Run(name, k, about, ours=bool(feed and feed.selector.ours), listed=k in ks)
+            entries.setdefault((name, k), (run, feed))
+    return list(entries.values())
+
+
+def _short_text(value: object) -> str:
+    return f"{value!s:.80}"
+
+
+def _provenance(supply: Supply, regimes: Sequence[str], tolerance_s: float, uses_model: bool) -> Provenance:
+    source, origin = supply.source, supply.source.provenance
+    if supply.scorer is not None and not uses_model and "relevance" in supply.stored:
+        raise TempRelError(
+            f"--scorer has no effect: {origin.name} already holds the relevance curves that would be used.\n"
+            "Leave it out, or measure the videos with --tier videos."
+        )
+    return Provenance(
+        data=origin.name,
+        digest=origin.digest,
+        tier=source.tier,
+        split=source.split,
+        regimes=tuple(name for name in source.regimes if name in regimes or not regimes),
+        tolerance_s=tolerance_s,
+        format_version=origin.format_version,
+        generator_version=origin.generator_version,
+        scorer=supply.model.name if uses_model else origin.scorer,
+        scorer_revision=supply.model.revision if uses_model else origin.scorer_revision,
+    )
+
+
+def _tasks(chunks: Iterable[Chunk], supplied: Sequence[Predictions], *, some_regimes: bool) -> Iterator[Task]:
+    """Give each chunk its share of the predictions, and in the end count aloud those that did not join."""
+    total, joined = 0, [0] * len(supplied)
+    for chunk in chunks:
+        ids = [item.id for item in chunk.items()] if supplied else []
+        share = {(at, id): group.picks_s[id] for at, group in enumerate(supplied) for id in ids if id in group.picks_s}
+        for at, _ in share:
+            joined[at] += 1
+        total += len(ids)
+        yield Task(chunk, share)
+    for group, count in zip(supplied, joined, strict=True):
+        place, unknown = f"{group.path}: {group.selector} at K = {group.k}", len(group.picks_s) - count
+        if count == 0:
+            raise TempRelError(
+                f"{place}: none of its ids, such as {next(iter(group.picks_s))!r}, is among the data's, such as "
+                f"{ids[0]!r}.\nCheck DATA, --tier, --split and --regime."
+            )
+        if count < total:
+            notice(f"{place}: {total - count:,} of {total:,} items are missing, and score as no picks.")
+        if unknown:
+            notice(f"{place}: skipped {unknown:,} ids that are unknown{' or of other regimes' * some_regimes}.")
+
+
+def _batches(
+    job: Job, tasks: Iterator[Task], total: int, workers: int | None, scheduler: str | None
+) -> Iterator[pa.RecordBatch]:
+    """Do the tasks in order. Left to itself, it starts in this process and calls a pool in once that pays."""
+    with progress_bar("Evaluating", total, "items") as bar:
+        if workers is None and scheduler is None:
+            done, first_done_s, first_count = 0, math.nan, 0
+            for task in tasks:
+                yield job(task)
+                done += task.chunk.count
+                bar.update(task.chunk.count)
+                # The first task also pays for imports and compilation, so the rate is taken from those after it.
+                if not first_count:
+                    first_done_s, first_count = time.perf_counter(), done
+                elif (time.perf_counter() - first_done_s) * (total - done) / (done - first_count) > _POOL_WORTH_S:
+                    workers = None if _can_travel(job) else 1
+                    break
+            else:
+                return
+        for batch in run_tasks(job, tasks, workers=workers, scheduler=scheduler):
+            bar.update(len(batch))
+            yield batch
+
+
+def _can_travel(job: Job) -> bool:
+    """Whether a job can be sent to another process. A selector that holds a lock or a connection cannot."""
+    import cloudpickle
+
+    try:
+        cloudpickle.dumps(job)
+    except (pickle.PicklingError, TypeError, AttributeError):
+        return False
+    return True

@@ -1,0 +1,124 @@
+"""Which selectors the data can feed, and from where."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from temprel.errors import TempRelError
+from temprel.eval.inputs import ACTIVITY_INPUTS, MODEL_INPUTS
+from temprel.eval.oracle import ORACLE
+from temprel.progress import notice
+from temprel.selectors.candidates import INPUTS
+from temprel.selectors.registry import SelectorLike, registered, resolve_sweep
+from temprel.selectors.selector import Selector
+from temprel.splits.source import Source
+
+if TYPE_CHECKING:
+    from temprel.scorers.base import Scorer
+    from temprel.scorers.registry import ScorerSpec
+
+
+@dataclass(frozen=True, slots=True)
+class Feed:
+    """A selector with the inputs that it will get, either stored with the items or ``measured`` from their videos."""
+
+    selector: Selector
+    needs: frozenset[str]
+    measured: bool
+
+
+class Supply:
+    """The inputs that a source stores, and those that can be measured from its videos."""
+
+    def __init__(self, source: Source, scorer: "ScorerSpec | None", *, open_videos: bool = True) -> None:
+        self.source = source
+        self.scorer = scorer
+        self.stored = source.inputs.intersection(INPUTS)
+        self.has_videos = open_videos and "video_path" in source.inputs
+        # What reads no curve still needs the candidates' times, and takes them from the video where none are stored.
+        self.measures = self.has_videos and not self.stored
+        self.has_candidates = bool(self.stored) or self.has_videos or "duration_s" in source.inputs
+
+    @cached_property
+    def model(self) -> "Scorer":
+        """The scorer. Its weights are not loaded here."""
+        from temprel.scorers.registry import DEFAULT_SCORER, load_scorer
+
+        return load_scorer(self.scorer or DEFAULT_SCORER)
+
+    def feed(self, selector: Selector) -> Feed:
+        """Feed a selector that the user named, or say why that cannot be done."""
+        if obstacle := self._obstacle(selector, may_measure=self.has_videos):
+            raise TempRelError(f"Selector {selector.spec!r} cannot run on {self.source.provenance.name}:\n{obstacle}")
+        if not self.measures and selector.reads <= self.stored:
+            return Feed(selector, selector.reads | (selector.reads_if_present & self.stored), measured=False)
+        optional = {name for name in selector.reads_if_present if not self._cannot_measure(name)}
+        return Feed(selector, selector.reads | optional, measured=True)
+
+    def feed_all(self) -> list[Feed]:
+        """Feed every registered selector that can be fed, and say why the others cannot."""
+        feeds, left_out = [], defaultdict(list)
+        for selector in registered():
+            if obstacle := self._obstacle(selector, may_measure=self.measures):
+                left_out[obstacle].append(selector.spec)
+            else:
+                feeds.append(self.feed(selector))
+        for obstacle, names in left_out.items():
+            notice(f"Left out {', '.join(names)}: {obstacle}")
+        return feeds
+
+    def _obstacle(self, selector: Selector, *, may_measure: bool) -> str | None:
+        if not self.has_candidates:
+            return (
+                "not every item has a curve, a duration_s or a video_path. Add one, or score picks with --predictions."
+            )
+        if not (lacking := sorted(selector.reads - self.stored)):
+            return None
+        if may_measure:
+            return next(filter(None, map(self._cannot_measure, sorted(selector.reads))), None)
+        if self.source.tier == "signals":
+            remedy = "Use --tier videos or --tier measured."
+        else:
+            remedy = "Name it with --selector to measure the videos." if self.has_videos else "Add it, or video_path."
+        return f"not every item has {' and '.join(lacking)}. {remedy}"
+
+    def _cannot_measure(self, name: str) -> str | None:
+        return None if name in ACTIVITY_INPUTS else self._model_obstacles.get(name)
+
+    @cached_property
+    def _model_obstacles(self) -> dict[str, str]:
+        from temprel.scorers.base import DualEncoder
+
+        if "question" not in self.source.inputs:
+            return dict.fromkeys(MODEL_INPUTS, "not every item has a question to score its frames against. Add them.")
+        try:
+            model = self.model
+        except TempRelError as error:
+            if self.scorer is not None:
+                raise
+            return dict.fromkeys(MODEL_INPUTS, str(error).replace("\n", " "))
+        if isinstance(model, DualEncoder):
+            return {}
+        return {"embeddings": f"the scorer {model.name} gives no embeddings. Choose another with --scorer."}
+
+
+def resolve_all(specs: SelectorLike | Iterable[SelectorLike]) -> list[Selector]:
+    """Expand sweeps and drop repeats. Different functions of one name, such as lambdas, are numbered."""
+    listed: Sequence[SelectorLike] = [specs] if isinstance(specs, str) or callable(specs) else list(specs)
+    selectors: dict[str, Selector] = {}
+    for selector in (selector for spec in listed if spec != ORACLE for selector in resolve_sweep(spec)):
+        if any(_same(selector, other) for other in selectors.values()):
+            continue
+        name, number = selector.spec, 1
+        while name in selectors or name == ORACLE:
+            number += 1
+            name = f"{selector.spec}#{number}"
+        selectors[name] = replace(selector, spec=name)
+    return list(selectors.values())
+
+
+def _same(a: Selector, b: Selector) -> bool:
+    # A file's function is loaded afresh for each SPEC that names it, so the SPEC decides.
+    return a.spec == b.spec and (a.function is b.function or ":" in a.name)
