@@ -9,6 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from threadpoolctl import threadpool_limits
 
 from temprel.eval.metrics import Floats
 
@@ -92,7 +93,8 @@ def bootstrap(blocks: Iterable[Floats], groups: ArrayLike, columns: int) -> Boot
     patterns: dict[bytes, int] = {}
     pattern_of = [patterns.setdefault(column.tobytes(), len(patterns)) for column in counts.T]
     distinct_counts = np.array([np.frombuffer(pattern) for pattern in patterns])
-    with np.errstate(invalid="ignore"):
+    # On a busy machine, BLAS threads that wait for each other make these small products twenty times slower.
+    with np.errstate(invalid="ignore"), threadpool_limits(1, "blas"):
         for first in range(0, RESAMPLES, _RESAMPLES_AT_ONCE):
             part = slice(first, first + _RESAMPLES_AT_ONCE)
             weights = _multiplicities(unit_count)[part].T.astype(np.float64)
