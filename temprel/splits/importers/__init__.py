@@ -1,0 +1,1 @@
+"""Readers of other benchmarks' files: one module for each family of formats."""
