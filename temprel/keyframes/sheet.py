@@ -5,6 +5,7 @@ import math
 import textwrap
 import warnings
 
+import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
@@ -54,8 +55,8 @@ class ContactSheet:
 
 def _plot(keyframes: Keyframes) -> Image.Image:
     measurement = keyframes.measurement
-    names = [name for name in _CURVE_COLOURS if getattr(measurement, name) is not None]
-    # A selector that reads no curve still gets one panel, for the time line.
+    names = [name for name in _CURVE_COLOURS if np.any(getattr(measurement, name))]
+    # With no curve, or only silence and stillness, one empty panel still shows the time line.
     panels = max(1, len(names))
     figure = Figure(figsize=(_WIDTH / 100, 1.2 + 1.3 * panels), dpi=100, layout="constrained")
     axes = figure.subplots(panels, sharex=True, squeeze=False)[:, 0]

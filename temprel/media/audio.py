@@ -25,10 +25,13 @@ def block_levels(path: VideoPath, origin_s: float, duration_s: float) -> NDArray
     """
     edges_s = np.minimum(np.arange(max(1, math.ceil(duration_s - 1e-3)) + 1), duration_s)
     totals = np.zeros(len(edges_s) - 1)
-    with open_video(path) as (container, _):
+    with open_video(path) as (container, video):
         stream = main_audio(container)
         if stream is None:
             return None
+        if container.format.name == "avi":
+            # An AVI's picture is timed by decoding, which lags where there are B-frames. Its tracks start together.
+            origin_s = float((video.start_time or 0) * (video.time_base or 0))
         for start_s, rate, mono in _mono_pieces(Track(container, stream), float(stream.time_base or 0), origin_s):
             end_s = start_s + len(mono) / rate
             for block in range(max(0, math.floor(start_s)), min(len(totals), math.ceil(end_s))):

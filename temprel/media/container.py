@@ -86,7 +86,10 @@ def _main_video(container: InputContainer, path: VideoPath) -> av.VideoStream:
     tracks = [stream for stream in tracks if stream.codec_context is not None]
     if not tracks:
         raise TempRelError(f"{path}: FFmpeg has no decoder for its video track. Convert it to H.264.")
-    return max(tracks, key=lambda s: (s.frames != 1, bool(s.disposition & Disposition.default), s.width * s.height))
+    # Some muxers store cover art as an ordinary track, which only its shortness gives away.
+    lengths_s = [declared_duration_s(container, stream) or 0.0 for stream in tracks]
+    tracks = [stream for stream, length_s in zip(tracks, lengths_s, strict=True) if 2 * length_s >= max(lengths_s)]
+    return max(tracks, key=lambda s: (bool(s.disposition & Disposition.default), s.width * s.height))
 
 
 def main_audio(container: InputContainer) -> av.AudioStream | None:

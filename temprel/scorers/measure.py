@@ -97,8 +97,10 @@ def measure_video(
     _report_damage(path, timeline)
 
     levels = _audio_levels(path, digest, timeline) if "audio" in wanted else None
-    embeddings = None if query_embedding is None else rows["embeddings"].astype(np.float32)
-    relevance = rows.get("matches") if embeddings is None else embeddings @ query_embedding
+    embeddings, relevance = None, rows.get("matches")
+    if query_embedding is not None:
+        embeddings = rows["embeddings"].astype(np.float32)
+        relevance = embeddings @ query_embedding
     return Measurement(
         times_s=timeline.times_s,
         frame_indices=timeline.frame_indices,

@@ -1,16 +1,16 @@
 """Meters: the things measured on each candidate frame, in blocks that the cache stores one by one."""
 
 from collections.abc import Callable
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from temprel.errors import TempRelError, unknown_name
+from temprel.errors import TempRelError
 from temprel.media.frame import Frame
-from temprel.media.motion import ESTIMATORS, flow_size, motion_between
+from temprel.media.motion import MotionTracker
 from temprel.scorers.base import DualEncoder, Matcher, Scorer
 from temprel.scorers.cache import Key
 
@@ -39,22 +39,8 @@ class Meter:
 
 def motion_meter(estimator: str, threads: Executor) -> Meter:
     """Motion, computed on ``threads`` while decoding goes on."""
-    if estimator not in ESTIMATORS:
-        raise unknown_name("motion estimator", estimator, ESTIMATORS)
-    latest: dict[int, NDArray[np.uint8]] = {}
-
-    def prepare(frame: Frame, previous: Frame | None) -> Future[float]:
-        nonlocal latest
-        size, previous = flow_size(frame), previous or frame
-        before = latest.get(previous.frame_index)
-        if before is None or before.shape != size[::-1]:
-            before = previous.grey(size)
-        latest = {frame.frame_index: frame.grey(size)}
-        return threads.submit(motion_between, estimator, before, latest[frame.frame_index])
-
-    return Meter(
-        "motion", (estimator,), _MOTION_BLOCK, prepare, lambda flows: np.array([flow.result() for flow in flows])
-    )
+    submit = MotionTracker(estimator, threads).submit
+    return Meter("motion", (estimator,), _MOTION_BLOCK, submit, lambda flows: np.array([f.result() for f in flows]))
 
 
 def embedding_meter(scorer: DualEncoder) -> Meter:

@@ -1,6 +1,7 @@
 """One pass over a video that feeds every meter, and does only the work that the cache lacks."""
 
 import math
+import multiprocessing
 from array import array
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -100,6 +101,8 @@ def _decode(path: Path, fps: float, results: Sequence[_Blocks]) -> Timeline:
     times_s, frame_indices = array("d"), array("q")
     previous = None
     with progress_bar(path.name, None, "s") as bar:
+        # Pool workers stay quiet, since their bars would overwrite that of the whole job.
+        bar.disable = bar.disable or multiprocessing.parent_process() is not None
         for position, frame in enumerate(decoder.samples(fps)):
             check_limit(f"{path}: the number of candidates", position + 1, MAX_CANDIDATES, "Lower --fps.")
             for blocks in results:

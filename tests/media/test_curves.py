@@ -1,0 +1,57 @@
+import cv2
+import numpy as np
+import pytest
+
+from temprel.media.decode import sample_frames
+from temprel.media.farneback import expand, flow_between
+from temprel.scorers.measure import measure_video
+from tests.media.clips import Clip
+
+
+def opencv_flow(before, after):
+    return cv2.calcOpticalFlowFarneback(before, after, None, 0.5, 3, 15, 3, 5, 1.2, 0)
+
+
+@pytest.mark.parametrize("shape", [(16, 16), (27, 48), (90, 160), (135, 75), (270, 480)])
+def test_farneback_gives_opencvs_flow(shape):
+    rng = np.random.default_rng(shape)
+    before = cv2.resize(rng.integers(0, 256, (shape[0] // 5, shape[1] // 5), np.uint8), shape[::-1])
+    before[: shape[0] // 3] = 0
+    after = np.roll(before, (1, -2), (0, 1))
+    flow = np.moveaxis(flow_between(expand(before), expand(after)), 0, -1)
+    assert np.abs(flow - opencv_flow(before, after)).mean() < 1e-3
+    assert np.abs(flow).mean() > 0.3
+
+
+def test_motion_is_the_mean_flow_since_the_sample_before(tmp_path):
+    path = Clip(size=(320, 192)).write(tmp_path / "clip.mp4")
+    greys = [frame.grey((80, 48)) for frame in sample_frames(path, 4)]
+    expected = [0, *(np.linalg.norm(flow, axis=-1).mean() for flow in map(opencv_flow, greys, greys[1:]))]
+    assert measure_video(path, fps=4).motion == pytest.approx(expected, abs=5e-3)
+
+
+@pytest.mark.parametrize("size", [(160, 96), (32, 32), (640, 64), (64, 640)])
+def test_each_estimator_has_its_own_curve(tmp_path, size):
+    path = Clip(size=size).write(tmp_path / "clip.mp4")
+    curves = [measure_video(path, fps=4, motion_estimator=name) for name in ("farneback", "dis", "difference")]
+    assert all(2 < curve.times_s[curve.motion.argmax()] <= 3 for curve in curves)
+    assert len({curve.motion.max() for curve in curves}) == 3
+
+
+def test_audio_blocks_sit_at_their_centres(tmp_path):
+    path = Clip(sound="pcm_s16le").write(tmp_path / "clip.mov")
+    peak = 0.5 * 2 / np.pi
+    assert measure_video(path, fps=2).audio == pytest.approx([0, 0, 0, 0, peak / 2, peak, peak / 2, 0], abs=1e-3)
+
+
+def test_a_short_last_block_is_as_loud_as_a_whole_one(tmp_path):
+    clip = Clip(times_s=[index / 10 for index in range(33)], event_s=(0, 9), sound="pcm_s16le", sound_until_s=3.3)
+    assert measure_video(clip.write(tmp_path / "clip.mov"), fps=10).audio == pytest.approx(1 / np.pi, rel=0.02)
+
+
+def test_a_silent_track_adds_no_noise(tmp_path):
+    hissing = measure_video(Clip(loudness=0, hiss=1e-4).write(tmp_path / "hiss.mp4"), fps=4)
+    absent = measure_video(Clip(sound=None).write(tmp_path / "absent.mp4"), fps=4)
+    quiet = measure_video(Clip(loudness=0.003).write(tmp_path / "quiet.mp4"), fps=4)
+    assert not hissing.audio.any() and not absent.audio.any() and quiet.audio.any()
+    assert absent.lacks_audio_track and not hissing.lacks_audio_track
