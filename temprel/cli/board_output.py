@@ -60,7 +60,7 @@ class BoardOutput:
                 outputs.check_output(path, mark)
         return output
 
-    def deliver(self, board: "Leaderboard", source: "Source | None") -> None:
+    def deliver(self, board: "Leaderboard", source: "Source | None", scorer: str | None = None) -> None:
         """Write the files and print the board."""
         from temprel.eval.formats import format_board
         from temprel.progress import notice
@@ -72,7 +72,7 @@ class BoardOutput:
         if self.report:
             from temprel.eval.report.page import write_report
 
-            write_report(board, self.report, source)
+            write_report(board, self.report, source, scorer)
         click.echo(format_board(board, "json" if self.as_json else self.format, by=self.by, frames_for=self.frames_for))
         for path in filter(None, (self.save, self.per_item, self.report)):
             notice(f"Wrote {path}")

@@ -38,4 +38,4 @@ def command(data: str, tier: str | None, split: str | None, **options: Any) -> N
     output = BoardOutput.take(options)
     source = open_source(data, tier=tier, split=split)
     board = evaluate(source, sweep_k=bool(output.report or output.frames_for), **options)
-    output.deliver(board, source)
+    output.deliver(board, source, options["scorer"])

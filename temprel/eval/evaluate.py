@@ -152,7 +152,14 @@ def _entries(
     for k in sorted({*ks, *(SWEEP_KS if sweep_k else ())}):
         for name, feed in by_name.items():
             about = {} if feed is None else json.loads(json.dumps(dict(feed.selector.parameters), default=_short_text))
-            run = Run(name, k, about, ours=bool(feed and feed.selector.ours), listed=k in ks)
+            run = Run(
+                name,
+                k,
+                about,
+                sorted(feed.needs if feed else ()),
+                ours=bool(feed and feed.selector.ours),
+                listed=k in ks,
+            )
             entries.setdefault((name, k), (run, feed))
     return list(entries.values())
 

@@ -57,6 +57,10 @@ class Supply:
         optional = {name for name in selector.reads_if_present if not self._cannot_measure(name)}
         return Feed(selector, selector.reads | optional, measured=True)
 
+    def can_feed(self, selector: Selector) -> bool:
+        """Whether a selector can run without measuring anything that the items already store."""
+        return self._obstacle(selector, may_measure=self.measures) is None
+
     def feed_all(self) -> list[Feed]:
         """Feed every registered selector that can be fed, and say why the others cannot."""
         feeds, left_out = [], defaultdict(list)

@@ -1,6 +1,6 @@
 """What a set of results is about: which selectors ran at which budgets, on what data."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +15,7 @@ class Run:
     Attributes:
         selector: The SPEC as typed, or the name that a predictions file gives.
         parameters: The effective values, as JSON can hold them.
+        reads: The inputs that it was given and may have read.
         ours: Designed by the benchmark's authors.
         predictions: Name of the file that supplied the picks, if one did.
         listed: False for the extra budgets that only trace hit rate against K.
@@ -23,6 +24,7 @@ class Run:
     selector: str
     k: int
     parameters: Mapping[str, Any] = field(default_factory=dict)
+    reads: Sequence[str] = ()
     ours: bool = False
     predictions: str | None = None
     listed: bool = True

@@ -89,7 +89,7 @@ def frames_table(needs: Sequence[FramesNeeded]) -> Table:
 def notes(board: Leaderboard) -> list[str]:
     """How to read the tables, and what they leave out."""
     overall = [row for row in board.rows if row.regime == ALL]
-    lines = ["±: 95% interval, resampling videos. A range of ranks is a tie (Holm, 5%)."]
+    lines = ["Intervals (±) are 95%, resampling videos. A range of ranks is a tie (Holm, 5%)."]
     if any(row.ours for row in overall):
         lines.append(f"{OURS_MARK} Designed by the benchmark's authors.")
     if any(not run.ranked for run in board.runs):

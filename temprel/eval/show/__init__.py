@@ -1,0 +1,1 @@
+"""One item as a figure or a reel."""
