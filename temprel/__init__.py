@@ -16,6 +16,9 @@ _HOMES = {
     "select_video": "keyframes.video",
     "generate": "generators.build",
     "evaluate": "eval.evaluate",
+    "audit": "eval.audit.run",
+    "render_plan": "generators.render",
+    "plan_clip": "generators.render",
 }
 __all__ = ["TempRelError", "__version__"]
 

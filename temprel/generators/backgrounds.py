@@ -1,5 +1,6 @@
 """What lies behind the actors in each frame: a panned panorama, a user's footage, or a title card."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import lru_cache
@@ -17,7 +18,8 @@ from temprel.generators.footage import FootageSource
 from temprel.generators.plan import Effect, Plan, Shot
 
 # Heights a second at which a title card scrolls.
-_CARD_SPEED = 0.25
+_CARD_SPEED = 0.36
+_SHAKE_RADIANS_A_SECOND = 10
 
 
 def backgrounds(plan: Plan, footage: Sequence[FootageSource], start_frame: int) -> Iterator[Pixels]:
@@ -48,13 +50,15 @@ def backgrounds(plan: Plan, footage: Sequence[FootageSource], start_frame: int) 
             if effect and effect.what == "card":
                 planes, x = _card(plan.width, plan.height), even(_CARD_SPEED * plan.height * frame / plan.video_fps)
             elif effect:
-                x += jolt_px(plan, effect, frame)
+                across, down = jolt_px(plan, effect, frame)
+                planes, x = _raised(planes, down), x + across
             yield _window(planes, x, plan.width)
 
 
-def jolt_px(plan: Plan, shake: Effect, frame: int) -> int:
-    """How far a shake throws the camera. It swings back and forth between samples at four a second."""
-    return even(shake.value * plan.height / 2000 * np.sin(11.3 * frame / plan.video_fps))
+def jolt_px(plan: Plan, shake: Effect, frame: int) -> tuple[int, int]:
+    """How far a shake throws the camera across and down. It circles, so that it is never at rest."""
+    radius, angle = shake.value * plan.height / 1000, _SHAKE_RADIANS_A_SECOND * frame / plan.video_fps
+    return even(radius * math.cos(angle)), even(radius * (1 + math.sin(angle)))
 
 
 def _camera_px(plan: Plan, shot: Shot, frame: int) -> int:
@@ -72,6 +76,15 @@ def _window(source: Planes, x: int, width: int) -> Pixels:
         target[:, : before_seam >> shift] = plane[:, x >> shift : (x + before_seam) >> shift]
         target[:, before_seam >> shift :] = plane[:, : (width - before_seam) >> shift]
     return packed
+
+
+def _raised(planes: Planes, rows: int) -> Planes:
+    """Moved up, with the last row repeated below."""
+    y, u, v = (
+        plane.take(np.arange(len(plane)) + (rows >> shift), axis=0, mode="clip")
+        for plane, shift in zip(planes, PLANE_SHIFTS, strict=True)
+    )
+    return y, u, v
 
 
 def _painted(plan: Plan, shot: Shot) -> Planes:
@@ -94,12 +107,12 @@ def _prop_sprite(emoji: str, size_px: int) -> Sprite:
 
 @lru_cache(maxsize=1)
 def _card(width: int, height: int) -> Planes:
-    picture = Image.new("RGB", (width, height), "#a3122a")
-    pen, font = ImageDraw.Draw(picture), ImageFont.load_default(height // 7)
-    for row in range(6):
-        for turn in (-1, 0, 1):
-            corner = ((row * 0.37 % 1 + turn) * width, row * height / 6)
-            pen.text(corner, "COMING UP  *  STAY TUNED  *", "#ffe9a8" if row % 2 else "white", font)
+    """Broad bands and large letters: optical flow cannot follow fine print that moves this fast."""
+    across, down = np.meshgrid(np.arange(width) / width, np.arange(height) / height)
+    glow = 0.5 + 0.5 * np.sin(6 * np.pi * across) * np.cos(3 * np.pi * down)
+    picture = Image.fromarray((np.array([70, 0, 30]) + glow[..., None] * [185, 170, 60]).astype(np.uint8))
+    font = ImageFont.load_default(width // 8)
+    ImageDraw.Draw(picture).text((width / 2, height / 2), "COMING UP", "white", font, "mm", stroke_width=width // 320)
     return planes_of(np.asarray(picture))
 
 

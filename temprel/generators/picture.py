@@ -6,12 +6,13 @@ from functools import lru_cache
 from itertools import count
 from typing import TypeVar
 
+from temprel.errors import TempRelError
 from temprel.generators.art import actor_image, emoji_image
 from temprel.generators.backgrounds import backgrounds, jolt_px
 from temprel.generators.canvas import Pixels, Sprite, even, split_planes
 from temprel.generators.cast import KINDS, MISHAPS
 from temprel.generators.footage import FootageSource
-from temprel.generators.plan import LEFT, SLIDE_FRAMES, Actor, Effect, Plan
+from temprel.generators.plan import GENERATOR_VERSION, LEFT, SLIDE_FRAMES, Actor, Effect, Plan
 
 Timed = TypeVar("Timed", Actor, Effect)
 
@@ -50,12 +51,17 @@ def mishap_square(plan: Plan, actor: Actor, x: int, y: int) -> tuple[int, int, i
 
 def pictures(plan: Plan, footage: Sequence[FootageSource] = (), start_frame: int = 0) -> Iterator[Pixels]:
     """Each frame from ``start_frame`` on, as a new packed I420 array."""
+    if plan.version != GENERATOR_VERSION:
+        raise TempRelError(
+            f"The plan is from generator version {plan.version}, and this is version {GENERATOR_VERSION}. "
+            "Render it with the TempRel that made it."
+        )
     actors = _current(plan.actors, SLIDE_FRAMES, start_frame)
     effects = _current(plan.effects, 0, start_frame)
     for frame, packed in enumerate(backgrounds(plan, footage, start_frame), start_frame):
         planes = split_planes(packed)
         active = {effect.what: effect for effect in next(effects)}
-        lift = abs(jolt_px(plan, active["shake"], frame + 1)) if "shake" in active else 0
+        lift = jolt_px(plan, active["shake"], frame)[1] if "shake" in active else 0
         for actor in next(actors):
             x, y = actor_corner(plan, actor, frame)
             is_animal = KINDS[actor.kind].group == "animal"

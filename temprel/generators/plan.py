@@ -140,8 +140,6 @@ class Plan:
         """Read an item's ``plan`` field."""
         try:
             data = json.loads(text)
-            if data["version"] != GENERATOR_VERSION:
-                raise TempRelError(f"it is from generator version {data['version']}, and this is {GENERATOR_VERSION}")
             rows = {
                 "footage": tuple(data["footage"]),
                 "shots": tuple(Shot(*row) for row in data["shots"]),
@@ -152,7 +150,7 @@ class Plan:
             return cls(**data | rows)
         except (ValueError, KeyError, TypeError) as error:
             raise TempRelError(
-                f"Cannot read the plan: {error}.\nUse the plan of a generated item, with the TempRel that made it."
+                f"Cannot read the plan ({error!r}). Give the `plan` field of a generated item."
             ) from error
 
 

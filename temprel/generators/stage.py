@@ -85,7 +85,9 @@ class Stage:
             free = self._free_offsets(pattern, last)
         if not free:
             raise NoRoomError
-        step = self.choose(range(sum(count for _, count in free)))
+        # Evenly drawn offsets would leave the ends of the video thin, the more so the longer the pattern.
+        evenness = max(0.25, 1 - 2.2 * pattern[-1][1] / self.frames)
+        step = round(self.rng.beta(evenness, evenness) * (sum(count for _, count in free) - 1))
         for first, count in free:
             offset = first + step
             if step < count:

@@ -11,7 +11,9 @@ from temprel.generators.picture import pictures
 from temprel.generators.plan import Plan
 from temprel.generators.sound import SAMPLE_RATE_HZ, Samples, sound_seconds
 
-X264_OPTIONS = {"preset": "veryfast", "crf": "23"}
+# On flat art that only slides, this matches the SSIM of `veryfast` at CRF 23 in half the time (benchmarks/render.py).
+X264_OPTIONS = {"preset": "superfast", "crf": "26.5", "x264-params": "bframes=0"}
+_AAC_OPTIONS = {"aac_coder": "fast", "cutoff": "4000"}
 # FFmpeg's number for BT.601 (SMPTE 170M), the matrix that the canvas uses. Untagged, players would guess by size.
 _BT601 = 6
 
@@ -32,7 +34,7 @@ def encode(
         # One thread gives the same bytes on any number of cores.
         video.codec_context.thread_count = 1
         video.codec_context.colorspace = _BT601
-        audio = container.add_stream("aac", SAMPLE_RATE_HZ, {"aac_coder": "fast"}, layout="mono", bit_rate=24_000)
+        audio = container.add_stream("aac", SAMPLE_RATE_HZ, dict(_AAC_OPTIONS), layout="mono", bit_rate=16_000)
         seconds = iter(sound)
         for index, packed in enumerate(frames):
             if index % plan.video_fps == 0:

@@ -11,7 +11,7 @@ from temprel.generators.settings import Range, Settings
 from temprel.generators.stage import Scene, Stage
 from temprel.splits.item import FactorValue
 
-_SHAKE, _BANG, _LOUDER_BANG = 60, 35, 90
+_SHAKE, _BANG, _LOUDER_BANG = 45, 35, 90
 _CUE_EFFECTS = {"both": ("shake", "bang"), "motion": ("shake",), "audio": ("bang",)}
 
 
@@ -85,12 +85,12 @@ def _book_event(stage: Stage) -> tuple[int, int, Scene]:
 
 def _distract(stage: Stage) -> tuple[str, ...]:
     """Add something irrelevant that outdoes the event's cue in its own channel, and return that cue."""
-    frames = stage.length(Range(2, 4))
-    start = stage.book([(0, frames)])
+    scene = stage.book_scene(stage.length(Range(2, 4)), stage.size_pct)
     if stage.choose((True, False)):
-        stage.effects.append(Effect(start, start + frames, "card", 0))
+        stage.effects.append(Effect(scene.start_frame, scene.end_frame, "card", 0))
         return ("shake",)
-    stage.effects.append(Effect(start, start + frames, "bang", _LOUDER_BANG))
+    stage.meet(scene, stage.choose(stage.animals), stage.choose(stage.things))
+    stage.effects.append(Effect(scene.start_frame, scene.end_frame, "bang", _LOUDER_BANG))
     return ("bang",)
 
 

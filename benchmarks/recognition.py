@@ -1,0 +1,49 @@
+"""Does SigLIP recognise every kind of object, as it is drawn in the videos?
+
+Usage: python -m benchmarks.recognition
+"""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from temprel.generators.cast import ANIMALS, KINDS, MATS, THINGS
+from temprel.generators.picture import pictures
+from temprel.generators.places import PLACES
+from temprel.generators.plan import Actor, Plan, Shot
+from temprel.scorers.registry import load_scorer
+
+
+def recognition_auc(rounds: int, size_pct: int = 37) -> NDArray[np.float64]:
+    """For each kind, the AUC with which its name tells frames that show it from frames that do not.
+
+    A frame shows an animal and a thing in a random place with clutter. Each kind is in ``rounds`` frames or more.
+    """
+    rng = np.random.default_rng(0)
+    animals = np.resize(rng.permutation(ANIMALS), rounds * len(THINGS))
+    things = np.concatenate([rng.permutation(THINGS) for _ in range(rounds)])
+    pairs = np.stack([animals, things], axis=1)
+    scorer = load_scorer()
+    frames = scorer.embed_images([_frame(pair.tolist(), size_pct, rng) for pair in pairs])
+    aucs = []
+    for number, kind in enumerate(KINDS):
+        scores, shown = frames @ scorer.embed_text(f"the {kind.name}"), (pairs == number).any(axis=1)
+        aucs.append(np.mean(scores[shown][:, None] > scores[~shown]))
+    return np.array(aucs)
+
+
+def _frame(pair: list[int], size_pct: int, rng: np.random.Generator) -> Image.Image:
+    shot = Shot(0, int(rng.integers(len(PLACES))), int(rng.integers(10_000)), 0)
+    sides = rng.permutation(2).tolist()
+    actors = [
+        Actor(0, 16, kind, at, size_pct, int(rng.integers(len(MATS)))) for kind, at in zip(pair, sides, strict=True)
+    ]
+    plan = Plan("check", 0, 16, 8, 1, 640, 360, 5, (), (shot,), tuple(actors), (), ())
+    return Image.fromarray(cv2.cvtColor(next(pictures(plan, start_frame=8)), cv2.COLOR_YUV2RGB_I420))
+
+
+if __name__ == "__main__":
+    auc = recognition_auc(rounds=4)
+    print(f"{len(auc)} kinds: mean AUC {auc.mean():.4f}, median {np.median(auc):.4f}, least {auc.min():.4f}")
+    print("Weakest:", ", ".join(f"{KINDS[number].name} {auc[number]:.3f}" for number in np.argsort(auc)[:15]))

@@ -1,0 +1,1 @@
+"""Is a dataset a fair test?"""
