@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from temprel.errors import TempRelError
 from temprel.eval.inputs import measured_candidates, stable_number, stored_candidates
-from temprel.eval.lineup import Feed
+from temprel.eval.lineup import Feed, run_selector
 from temprel.eval.metrics import PICK_METRICS, Evidence, Floats, ranking_quality, score_pick_sets
 from temprel.eval.oracle import oracle_picks
 from temprel.eval.results import VALUES, ItemLabel, make_batch
@@ -85,10 +84,7 @@ class Job:
         if feed is None:
             return candidates.times_s[oracle_picks(item.evidence, candidates.times_s, run.k, self.tolerance_s)], np.nan
         start_s = time.perf_counter()
-        try:
-            picks = feed.selector(candidates, run.k)
-        except TempRelError as error:
-            raise TempRelError(f"Item {item.id!r}, K = {run.k}: {error}") from error
+        picks = run_selector(feed.selector, item, candidates, run.k)
         return candidates.times_s[picks], 1000 * (time.perf_counter() - start_s)
 
     def _runs_by_candidates(self, item: Item) -> dict[tuple[Candidates | None, float | None], list[int]]:

@@ -7,12 +7,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from temprel.errors import TempRelError
-from temprel.eval.inputs import ACTIVITY_INPUTS, MODEL_INPUTS
-from temprel.eval.oracle import ORACLE
+from temprel.eval.inputs import ACTIVITY_INPUTS, MODEL_INPUTS, measured_candidates, stored_candidates
+from temprel.eval.oracle import ORACLE, oracle_picks
+from temprel.limits import MAX_K, check_limit
 from temprel.progress import notice
-from temprel.selectors.candidates import INPUTS
-from temprel.selectors.registry import SelectorLike, registered, resolve_sweep
+from temprel.selectors.candidates import INPUTS, Candidates, whole_number
+from temprel.selectors.registry import SelectorLike, registered, resolve, resolve_sweep
 from temprel.selectors.selector import Selector
+from temprel.selectors.steps import Picks
+from temprel.splits.item import Item
 from temprel.splits.source import Source
 
 if TYPE_CHECKING:
@@ -56,6 +59,22 @@ class Supply:
             return Feed(selector, selector.reads | (selector.reads_if_present & self.stored), measured=False)
         optional = {name for name in selector.reads_if_present if not self._cannot_measure(name)}
         return Feed(selector, selector.reads | optional, measured=True)
+
+    def feed_named(self, spec: SelectorLike) -> Feed:
+        """Feed one SPEC or function. The oracle sees the candidates that ``uniform`` sees."""
+        return self.feed(replace(resolve("uniform"), spec=ORACLE) if spec == ORACLE else resolve(spec))
+
+    def pick(self, item: Item, feed: Feed, k: int) -> tuple[Candidates, Picks]:
+        """One item's candidates, and the picks among them."""
+        check_limit("K", whole_number("K", k, least=1), MAX_K, "Ask for fewer frames.")
+        if feed.measured:
+            estimator = feed.selector.motion_estimator
+            candidates, _ = measured_candidates(item, self.source.root, feed.needs, self.scorer, k, estimator)
+        else:
+            candidates = stored_candidates(item)
+        if feed.selector.spec == ORACLE:
+            return candidates, oracle_picks(item.evidence, candidates.times_s, k)
+        return candidates, run_selector(feed.selector, item, candidates, k)
 
     def can_feed(self, selector: Selector) -> bool:
         """Whether a selector can run without measuring anything that the items already store."""
@@ -106,6 +125,14 @@ class Supply:
         if isinstance(model, DualEncoder):
             return {}
         return {"embeddings": f"the scorer {model.name} gives no embeddings. Choose another with --scorer."}
+
+
+def run_selector(selector: Selector, item: Item, candidates: Candidates, k: int) -> Picks:
+    """The selector's picks, or an error that also names the item."""
+    try:
+        return selector(candidates, k)
+    except TempRelError as error:
+        raise TempRelError(f"Item {item.id!r}, K = {k}: {error}") from error
 
 
 def resolve_all(specs: SelectorLike | Iterable[SelectorLike]) -> list[Selector]:

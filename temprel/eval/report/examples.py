@@ -63,7 +63,6 @@ def examples(
     stored = source.inputs.intersection(INPUTS)
     drawn: dict[int, dict[str, Any]] = {}
     frames: dict[str, dict[float, str]] = defaultdict(dict)
-    frames_each = _MOST_FRAMES // max(1, len(pool.runs_of_item))
     for position, item in progress_bar("Drawing", len(pool.runs_of_item), "items", _items(board, source, chosen)):
         by_run = [next(results) for _ in listed]
         picks_s = {run: by_run[run].picks_s for run in pool.runs_of_item[position]}
@@ -72,7 +71,10 @@ def examples(
             "picks": [[run, times_s, by_run[run].metrics["hit_rate"]] for run, times_s in picks_s.items()],
         }
         if video_of(item, source.root):
-            drawn[position]["video"] = list(frames).index(_add_frames(frames, item, source, picks_s, frames_each))
+            frames_left = _MOST_FRAMES - sum(map(len, frames.values()))
+            budget = frames_left // (len(pool.runs_of_item) - len(drawn) + 1)
+            _add_frames(frames[str(item.video_path)], item, source, picks_s, budget)
+            drawn[position]["video"] = list(frames).index(str(item.video_path))
     return {
         "pairs": pool.pairs,
         "items": list(drawn.items()),
@@ -148,10 +150,10 @@ def _packed(curve: NDArray[np.float64]) -> str:
 
 
 def _add_frames(
-    frames: dict[str, dict[float, str]], item: Item, source: Source, picks_s: dict[int, list[float]], budget: int
-) -> str:
-    """Add small pictures of each run's picks, hits first, to those of the item's video; return the video's name."""
-    known, evidence = frames[str(item.video_path)], Evidence.of(item.evidence)
+    known: dict[float, str], item: Item, source: Source, picks_s: dict[int, list[float]], budget: int
+) -> None:
+    """Add small pictures of each run's picks, hits first, to those of the item's video."""
+    evidence = Evidence.of(item.evidence)
     wanted: dict[float, None] = {}
     for times_s in picks_s.values():
         misses = ~evidence.labels(np.array(times_s))
@@ -161,4 +163,3 @@ def _add_frames(
         encoded = io.BytesIO()
         image.save(encoded, "WEBP", quality=55)
         known[time_s] = base64.b64encode(encoded.getvalue()).decode()
-    return str(item.video_path)

@@ -58,13 +58,13 @@ function leaderboard() {
   const sorted = [...rows].sort((a, b) => !a.rank - !b.rank || compare(a[state.sort] ?? -1, b[state.sort] ?? -1));
   return make("table", {},
     make("thead", {}, make("tr", {},
-      heading("rank", "rank", "left"), heading("selector", "selector", "name"), heading("hit_rate", "hit rate"),
+      heading("rank", "rank", "left"), heading("selector", "selector", "name"), make("th"), heading("hit_rate", "hit rate"),
       make("th", {}, "95% interval"), figures.map(([key, label]) => heading(key, label)))),
     make("tbody", {}, sorted.map((row) => make("tr", { class: row.rank ? null : "unranked" },
       make("td", { class: "left" }, row.rank && (row.rank < row.worst_rank ? `${row.rank}–${row.worst_rank}` : `${row.rank}`)),
       make("td", { class: "name", title: row.selector }, nameOf(row)),
-      make("td", { class: row.rank && row.hit_rate === best("hit_rate") ? "best" : null },
-        row.hit_rate != null && intervalBar(row.hit_rate, row.hit_rate_ci, row.rank ? GOOD : MUTED), fixed(row.hit_rate)),
+      make("td", {}, row.hit_rate != null && intervalBar(row.hit_rate, row.hit_rate_ci, row.rank ? GOOD : MUTED)),
+      make("td", { class: row.rank && row.hit_rate === best("hit_rate") ? "best" : null }, fixed(row.hit_rate)),
       make("td", {}, row.hit_rate_ci?.map((bound) => fixed(bound)).join("–") ?? "–"),
       figures.map(([key, , digits]) => make("td", {
         class: row.rank && !digits && key !== "signal_ap" && row[key] === best(key) ? "best" : null,

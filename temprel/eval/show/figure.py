@@ -17,6 +17,7 @@ from temprel.eval.show.view import ItemView, Lane
 # Okabe and Ito's colours, which stay apart for colour-blind readers, and two more.
 CLUE_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#7b52ab", "#a6761d")
 INK, FAINT, RULE = "#1f2430", "#6b7280", "#d9dde3"
+SEPARATOR = "   ·   "
 
 # Lengths are in inches, and vertical positions count from the top.
 WIDTH, LEFT, RIGHT = 10.0, 1.15, 0.25
@@ -36,7 +37,7 @@ def draw_figure(view: ItemView, *, frames: bool = True) -> Figure:
     strip_heights = [_strip_height(lane, images) for lane in view.lanes] if images else []
     figure = Figure((WIDTH, top + timeline_height(view) + sum(strip_heights) + 0.05), facecolor="white")
     write(figure, LEFT, 0.14, "\n".join(title), size=11.5, weight="bold", va="top", linespacing=1.3)
-    write(figure, LEFT, top - 0.3, caption(view), size=8.5, color=FAINT, va="top")
+    write(figure, LEFT, top - 0.3, SEPARATOR.join(filter(None, caption(view))), size=8.5, color=FAINT, va="top")
     draw_timeline(figure, view, top)
     top += timeline_height(view)
     for lane, height in zip(view.lanes, strip_heights, strict=False):
@@ -45,16 +46,12 @@ def draw_figure(view: ItemView, *, frames: bool = True) -> Figure:
     return figure
 
 
-def caption(view: ItemView) -> str:
+def caption(view: ItemView) -> tuple[str, str]:
     """The answer, and what kind of item this is."""
     item = view.item
-    parts = [
-        f"Answer: {textwrap.shorten(item.answer_text, 90)}" if item.answer_text else "",
-        item.regime or "",
-        f"K = {view.k}",
-        f"{view.origin} curves" if view.curves else "",
-    ]
-    return "   ·   ".join(filter(None, parts))
+    answer = f"Answer: {textwrap.shorten(item.answer_text, 80)}" if item.answer_text else ""
+    kind = [item.regime, f"K = {view.k}", f"{view.origin} curves" if view.curves else None]
+    return answer, SEPARATOR.join(filter(None, kind))
 
 
 def timeline_height(view: ItemView) -> float:

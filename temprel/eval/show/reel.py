@@ -39,7 +39,10 @@ def write_reel(view: ItemView, path: Path) -> None:
     clip = moviepy.VideoClip(frame_at, duration=REEL_S).with_fps(REEL_FPS)
     with output_path(path, PICTURE_MARK) as partial:
         if path.suffix.lower() == ".gif":
-            first, *rest = map(Image.fromarray, clip.iter_frames())
+            # MoviePy's own GIF writer spends its palette on the scenery, and the clues lose their colours.
+            first, *rest = (
+                Image.fromarray(rgb).quantize(method=Image.Quantize.FASTOCTREE) for rgb in clip.iter_frames()
+            )
             first.save(partial, "GIF", append_images=rest, duration=1000 // REEL_FPS, loop=0, comment=PICTURE_MARK)
         else:
             options = ["-f", "mp4", "-movflags", "+faststart", "-metadata", f"comment={PICTURE_MARK.decode()}"]
@@ -64,7 +67,7 @@ def _backdrop(view: ItemView, *, has_screen: bool, picks: bool) -> Image.Image:
     figure = Figure((drawing.WIDTH, height_px / _DPI), dpi=_DPI, facecolor="white")
     title = textwrap.wrap(view.item.question or view.item.id, width, max_lines=6 if has_screen else 2)
     drawing.write(figure, left, 0.2, "\n".join(title), size=11.5, weight="bold", va="top", linespacing=1.3)
-    caption = textwrap.fill(drawing.caption(view), width * 3 // 2)
+    caption = "\n".join(textwrap.fill(part, width * 3 // 2) for part in drawing.caption(view) if part)
     drawing.write(
         figure, left, 0.3 + 0.23 * len(title), caption, size=9, color=drawing.FAINT, va="top", linespacing=1.4
     )

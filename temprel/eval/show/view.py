@@ -8,20 +8,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from temprel.eval.inputs import candidates_of
 from temprel.eval.lineup import Feed, Supply, resolve_all
 from temprel.eval.metrics import Evidence, Floats
-from temprel.eval.oracle import ORACLE, oracle_picks
-from temprel.limits import MAX_K, check_limit
-from temprel.selectors.candidates import Candidates, whole_number
+from temprel.eval.oracle import ORACLE
 from temprel.selectors.registry import SelectorLike, resolve
 from temprel.splits.item import CURVES, Item
 from temprel.splits.source import find_item
 
 if TYPE_CHECKING:
     from temprel.scorers.registry import ScorerSpec
-
-_DEFAULT_SELECTORS = ("uniform", "topk", "crest")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -73,36 +68,26 @@ def view_item(
         tier: By default the first tier that has the item.
         scorer: The model that measures relevance from a video.
     """
-    check_limit("K", whole_number("K", k, least=1), MAX_K, "Ask for fewer frames.")
     specs = [selectors] if isinstance(selectors, str) or callable(selectors) else list(selectors)
     named = resolve_all(specs)
     source, item = find_item(data, id, tier)
     supply = Supply(source, scorer)
     feeds = [supply.feed(selector) for selector in named] if specs else _default_feeds(supply, item)
+    if ORACLE in specs:
+        feeds.append(supply.feed_named(ORACLE))
     evidence = Evidence.of(item.evidence)
-
-    def candidates_for(feed: Feed) -> Candidates:
-        estimator = feed.selector.motion_estimator
-        return candidates_of(
-            item, source.root, needs=feed.needs, scorer=scorer, min_candidates=k, motion_estimator=estimator
-        )
-
     picks_s, curves = {}, {}
     for feed in feeds:
-        candidates = candidates_for(feed)
-        picks_s[feed.selector.spec] = candidates.times_s[feed.selector(candidates, k)]
-        curves |= {name: (candidates.times_s, candidates.require(name)) for name in feed.needs.intersection(CURVES)}
-    plain = candidates_for(supply.feed(resolve("uniform")))
-    if ORACLE in specs:
-        picks_s[ORACLE] = plain.times_s[oracle_picks(item.evidence, plain.times_s, k)]
-    if not curves and plain.relevance is not None:
-        curves["relevance"] = (plain.times_s, plain.relevance)
+        candidates, picks = supply.pick(item, feed, k)
+        picks_s[feed.selector.spec] = candidates.times_s[picks]
+        shown = feed.needs or candidates.inputs & {"relevance"}
+        curves |= {name: (candidates.times_s, candidates.require(name)) for name in shown.intersection(CURVES)}
     measured = source.tier == "measured" or any(feed.measured for feed in feeds)
     return ItemView(
         item=item,
         root=source.root,
         k=k,
-        duration_s=item.duration_s or float(plain.times_s[-1]) + 1 / plain.fps,
+        duration_s=item.duration_s or float(candidates.times_s[-1]) + 1 / candidates.fps,
         evidence=evidence,
         curves={name: curves[name] for name in CURVES if name in curves},
         lanes=tuple(Lane(name, times_s, evidence.clues_at(times_s)) for name, times_s in picks_s.items()),
@@ -111,7 +96,7 @@ def view_item(
 
 
 def _default_feeds(supply: Supply, item: Item) -> list[Feed]:
-    selectors = [selector for selector in map(resolve, _DEFAULT_SELECTORS) if supply.can_feed(selector)]
-    if (item.regime == "sparse" or len(selectors) < 2) and supply.can_feed(ears := resolve("ears")):
+    selectors = [selector for selector in map(resolve, ("topk", "crest")) if supply.can_feed(selector)]
+    if (item.regime == "sparse" or not selectors) and supply.can_feed(ears := resolve("ears")):
         selectors.append(ears)
-    return [supply.feed(selector) for selector in selectors]
+    return [supply.feed(selector) for selector in (resolve("uniform"), *selectors)]

@@ -1,0 +1,1 @@
+"""Picks and tasks in the formats of other tools."""
