@@ -38,4 +38,5 @@ def activity(candidates: Candidates, alpha: float = 1.0, beta: float = 1.0) -> C
     drive = beta * scaled(candidates.require("motion"))
     if candidates.audio is not None:
         drive += alpha * scaled(candidates.audio)
-    return 1 / (1 + np.exp(-drive))
+    evidence: Curve = 1 / (1 + np.exp(-drive))
+    return evidence

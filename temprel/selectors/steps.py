@@ -1,6 +1,7 @@
 """Steps that several selectors share. Ties always go to the earlier frame."""
 
 import functools
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, ParamSpec, TypeVar
 
@@ -40,9 +41,20 @@ def scaled(curve: Curve) -> Curve:
     return (curve - low) / (high - low) if high > low else np.zeros(len(curve))
 
 
-def slope(curve: Curve) -> Curve:
-    """NumPy's gradient, extended to a single point."""
-    return np.gradient(curve) if len(curve) > 1 else np.zeros(len(curve))
+def gradient(curve: Curve) -> Curve:
+    """``numpy.gradient`` of a curve, without its overhead; zero for a single point."""
+    result = np.zeros(len(curve))
+    if len(curve) > 1:
+        result[1:-1] = (curve[2:] - curve[:-2]) / 2
+        result[0], result[-1] = curve[1] - curve[0], curve[-1] - curve[-2]
+    return result
+
+
+def quantile(values: Curve, share: float) -> float:
+    """``numpy.quantile`` of a flat array, whose overhead would be most of a selector's time."""
+    place = share * (len(values) - 1)
+    parted = np.partition(values, math.floor(place))[math.floor(place) :]
+    return float(parted[0] + (parted[1:].min() - parted[0]) * (place % 1) if place % 1 else parted[0])
 
 
 def ranking(scores: Curve) -> Picks:
@@ -63,9 +75,10 @@ def best(scores: Curve, count: int) -> Picks:
     if count >= len(scores) or count == 0:
         return ranking(scores)[:count]
     if count == 1:
-        return scores.argmax(keepdims=True)
-    contenders = (scores >= np.partition(scores, -count)[-count]).nonzero()[0]
-    return contenders[(-scores[contenders]).argsort(kind="stable")[:count]]
+        return np.array([scores.argmax()])
+    contenders: Picks = (scores >= np.partition(scores, -count)[-count]).nonzero()[0]
+    order: Picks = (-scores[contenders]).argsort(kind="stable")
+    return contenders[order[:count]]
 
 
 def fill(picks: Picks | Sequence[int], scores: Curve, k: int) -> Picks:
@@ -126,7 +139,7 @@ def spaced_in_time(scores: Curve, candidates: Candidates, k: int, gap_s: float) 
 def quotas(weights: Curve, k: int) -> Picks:
     """Share out ``k`` in proportion to ``weights``, by largest remainder."""
     exact = k * weights / weights.sum()
-    counts = exact.astype(np.int64)
+    counts: Picks = exact.astype(np.int64)
     counts[best(exact - counts, k - int(counts.sum()))] += 1
     return counts
 
