@@ -22,6 +22,8 @@ from temprel.scorers.cache import clear_cache
 from temprel.scorers.measure import measure_video
 
 FPS = 4
+# Frames that are not sampled are dropped at once, so a higher rate would cost time but not memory.
+LONG_FPS = 5
 
 
 def baseline_curves(path: Path, frame_indices: set[int]) -> tuple[list[float], list[float]]:
@@ -66,12 +68,12 @@ def compare_speed(videos: list[Path]) -> None:
 
 
 def write_long_video(source: Path, path: Path, minutes: int) -> None:
-    """Repeat ten seconds of footage at 720p and 30 frames a second, with sound, encoding them only once."""
+    """Repeat ten seconds of footage at 720p, with sound, encoding them only once."""
     piece = path.with_name("piece.mp4")
     with av.open(piece, "w") as container:
-        video = container.add_stream("libx264", 30, {"preset": "veryfast", "bf": "0"}, width=1280, height=720)
+        video = container.add_stream("libx264", LONG_FPS, {"preset": "veryfast", "bf": "0"}, width=1280, height=720)
         audio = container.add_stream("aac", 48_000, layout="mono")
-        for _, frame in zip(range(300), sample_frames(source, 30), strict=False):
+        for _, frame in zip(range(10 * LONG_FPS), sample_frames(source, LONG_FPS), strict=False):
             container.mux(video.encode(av.VideoFrame.from_ndarray(frame.rgb((1280, 720)))))
         noise = np.random.default_rng(0).normal(0, 0.1, (1, 480_000)).astype(np.float32)
         sound = av.AudioFrame.from_ndarray(noise, "fltp", "mono")
@@ -100,7 +102,7 @@ def measure_memory(source: Path, folder: Path, minutes: int) -> None:
     start_s = time.perf_counter()
     peak = int(subprocess.run([sys.executable, "-c", report_peak, *command], check=True, stdout=subprocess.PIPE).stdout)
     peak_mb = peak * (1 if sys.platform == "darwin" else 1024) / 1e6
-    work = f"Peak memory of `select --selector ears --out`, {minutes} minutes of 720p"
+    work = f"Peak memory of `select --selector ears --out`, {minutes} minutes of 720p at {LONG_FPS} fps"
     print_row(work, f"{peak_mb:.0f} MB, in {time.perf_counter() - start_s:.0f} s", target="500 MB for two hours")
 
 

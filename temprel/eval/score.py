@@ -64,8 +64,8 @@ def score(
                 bar.update(len(items))
                 yield from items
 
-    chosen = {"splits": [splits] if isinstance(splits, str) else splits} if splits else {}
-    return replace_measured(folder, measure, scorer=model.name, scorer_revision=model.revision, **chosen)
+    splits = [splits] if isinstance(splits, str) else splits
+    return replace_measured(folder, measure, scorer=model.name, scorer_revision=model.revision, splits=splits)
 
 
 def _measure_chunk(root: Path, spec: ScorerSpec, revision: str, chunk: Chunk) -> list[Item]:

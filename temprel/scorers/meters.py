@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from temprel.errors import TempRelError
 from temprel.media.frame import Frame
@@ -54,11 +56,22 @@ def match_meter(scorer: Matcher, query: str) -> Meter:
 
 
 def _model_meter(kind: str, scorer: Scorer, settings: Key, run: Callable[[list[Any]], NDArray[Any]]) -> Meter:
+    """Slides and screen recordings hold a picture for seconds, so a run of equal frames is scored once a block."""
+    latest: tuple[Image.Image | None, Any] = (None, None)
+
+    def prepare(frame: Frame, _previous: Frame | None) -> Any:
+        nonlocal latest
+        image = frame.image()
+        if image != latest[0]:
+            latest = (image, scorer.prepare(image.copy()))
+        return latest[1]
+
     def finish(block: list[Any]) -> NDArray[Any]:
-        rows = run(block)
-        if len(rows) != len(block) or not np.isfinite(rows).all():
+        is_new = [position == 0 or prepared is not block[position - 1] for position, prepared in enumerate(block)]
+        rows = run(list(compress(block, is_new)))
+        if len(rows) != sum(is_new) or not np.isfinite(rows).all():
             raise TempRelError(f"The scorer {scorer.name!r} did not give finite numbers for every frame. Try another.")
-        return rows
+        return rows[np.cumsum(is_new) - 1]
 
     key = (scorer.name, scorer.revision, scorer.precision, *settings)
-    return Meter(kind, key, _MODEL_BLOCK, lambda frame, _: scorer.prepare(frame.image()), finish)
+    return Meter(kind, key, _MODEL_BLOCK, prepare, finish)

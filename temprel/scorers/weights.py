@@ -69,7 +69,7 @@ def loading(name: str) -> Iterator[None]:
         raise
     # The Hub's client, safetensors, torch and the tokenizers share no narrower base class.
     except Exception as error:
-        reason = (str(error).strip() or type(error).__name__).splitlines()[0][:200]
+        reason = (str(error).strip() or type(error).__name__).splitlines()[0].partition(". ")[0][:200]
         raise TempRelError(
             f"The scorer {name!r} cannot be loaded: {reason}\n"
             "Check its name and the network, or give --scorer a folder with the whole model."

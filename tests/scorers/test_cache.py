@@ -1,6 +1,7 @@
 import shutil
 from functools import partial
 
+import av
 import numpy as np
 import pytest
 
@@ -9,7 +10,7 @@ from temprel.media.decode import Decoder
 from temprel.parallel import run_tasks
 from temprel.scorers.cache import cache_usage, read_entry, write_entry
 from temprel.scorers.measure import measure_video
-from tests.media.clips import Clip
+from tests.media.clips import Clip, picture
 from tests.scorers.toy import ColourScorer
 
 
@@ -115,6 +116,19 @@ def test_a_short_clip_is_sampled_more_densely_and_embedded_once(tmp_path):
     scorer = ColourScorer()
     measured = measure_video(Clip().write(tmp_path / "clip.mp4"), fps=1, query="red", scorer=scorer, min_candidates=12)
     assert (measured.fps, len(measured.times_s), scorer.frames_seen) == (4, 16, 16)
+
+
+def test_a_held_picture_is_embedded_once(tmp_path):
+    slides = [0] * 30 + [40] * 5 + [0] * 5
+    with av.open(tmp_path / "slides.mkv", "w") as container:
+        stream = container.add_stream("ffv1", 10, width=160, height=96)
+        for shift in slides:
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture(0, shift))))
+        container.mux(stream.encode())
+    scorer = ColourScorer()
+    relevance = measure(tmp_path / "slides.mkv", scorer).relevance
+    assert np.isclose(relevance, relevance[0]).tolist() == [shift == 0 for shift in slides]
+    assert scorer.frames_seen == 4
 
 
 def test_scores_that_are_not_numbers_are_refused_and_not_stored(video):
