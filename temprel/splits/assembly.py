@@ -72,6 +72,13 @@ class Assembly:
         """Append a shard to a split."""
         self._shards[tier, split].append(shard)
 
+    def remove(self, tier: str, split: str) -> None:
+        """Leave out a table that was kept from the earlier dataset."""
+        for table in [table for table in self.tables if (table.tier, table.split) == (tier, split)]:
+            self.tables.remove(table)
+            for path in table.paths:
+                del self.files[path]
+
     def add_videos(self, split: str, items: Iterable[Item], schema: pa.Schema) -> None:
         """Write a split of the tier ``videos``, and its preview. The videos lie at their paths in the work folder."""
         work, path = self.draft.work, layout.shard_path("videos", split, 0, "")

@@ -1,5 +1,6 @@
 """The dataset card: the YAML that ``datasets`` reads, and a description made from the manifest."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -150,7 +151,7 @@ def _leaderboard(reference: Reference) -> str:
         [
             _text(row.selector),
             row.k,
-            f"{row.hit_rate:.3f} [{row.low:.3f}, {row.high:.3f}]",
+            f"{row.hit_rate:.3f}" + ("" if math.isnan(row.low) else f" [{row.low:.3f}, {row.high:.3f}]"),
             *("-" if (rate := row.by_regime.get(name)) is None else f"{rate:.3f}" for name in regimes),
         ]
         for row in reference.rows

@@ -1,14 +1,18 @@
 """Finding a release on the Hugging Face Hub, and downloading only the files that are needed."""
 
 import re
+import textwrap
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from json import JSONDecodeError
 from pathlib import Path
+from typing import Any
 
 import httpx2
 from huggingface_hub import HfApi, errors
+from huggingface_hub.utils.tqdm import tqdm as hub_tqdm
 
 from temprel.errors import TempRelError
 from temprel.progress import progress_bar
@@ -16,6 +20,13 @@ from temprel.splits.layout import MANIFEST
 
 _VERSION = re.compile(r"v(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)", re.ASCII)
 _DOWNLOADS_AT_ONCE = 8
+
+
+class _NoBar(hub_tqdm):
+    """Keeps the client from drawing a bar for each file beside the one for all."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options | {"disable": True})  # type: ignore[no-untyped-call]
 
 
 class HubUnreachable(TempRelError):
@@ -51,8 +62,16 @@ def hub_errors(repo: str, remedy: str) -> Iterator[None]:
             remedy = "Your token lacks the right to do this. Check its permissions, and the ORG in the name."
         said = " ".join(str(error.server_message or error.response.reason_phrase).split())
         raise TempRelError(f"{repo}: the Hub answered {error.response.status_code} ({said}).\n{remedy}") from error
-    except (httpx2.TransportError, errors.OfflineModeIsEnabled, errors.LocalEntryNotFoundError) as error:
+    except (
+        httpx2.TransportError,
+        JSONDecodeError,
+        errors.OfflineModeIsEnabled,
+        errors.LocalEntryNotFoundError,
+    ) as error:
         raise HubUnreachable(f"{repo}: the Hub could not be reached ({type(error).__name__}).\n{remedy}") from error
+    # Both of the client's ways of moving large files report a failure like this.
+    except (RuntimeError, ConnectionError) as error:
+        raise TempRelError(f"{repo}: {textwrap.shorten(str(error), 200)}\n{remedy}") from error
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +93,7 @@ class Release:
         missing = [path for path in paths if not (self.root / path).is_file()]
 
         def fetch(path: str) -> None:
-            api.hf_hub_download(self.repo, path, repo_type="dataset", revision=self.root.name)
+            api.hf_hub_download(self.repo, path, repo_type="dataset", revision=self.root.name, tqdm_class=_NoBar)
 
         with hub_errors(self.name, "Run the command again to resume."), ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
             list(progress_bar("Downloading", len(missing), "files", pool.map(fetch, missing)))

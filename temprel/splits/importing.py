@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import re
 import shutil
 from collections import defaultdict
@@ -77,7 +76,7 @@ def import_dataset(
     names = list(dict.fromkeys(item.video_path for item in items if item.video_path))
     bases = [path.parent for path in request.files] if format == "csv" else []
     found = _find_videos(names, bases, Path(videos) if videos is not None else None)
-    origin = _origin(format, request, split, has_videos=bool(found))
+    origin = _origin(format, request, split, video_bytes=sum(file.stat().st_size for file in set(found.values())))
     with open_draft(Path(out), "dataset", origin.settings) as draft:
         previous = draft.previous
         differs = previous and (previous.settings != origin.settings or "measured" in previous.tiers)
@@ -107,22 +106,21 @@ def _check_options(format: str, request: Request, videos: str | Path | None, spl
         raise TempRelError(f"{videos}: no such folder. --videos takes a folder of videos.")
 
 
-def _origin(format: str, request: Request, split: str, *, has_videos: bool) -> Origin:
+def _origin(format: str, request: Request, split: str, *, video_bytes: int) -> Origin:
     evidence = None if request.evidence is None else open_source(request.evidence).provenance.digest
     words = [
         f"temprel import {format} FILE... --out DIR",
-        *(["--videos VIDEOS"] if has_videos else []),
+        *(["--videos VIDEOS"] if video_bytes else []),
         *([f"--fps {request.fps}"] if request.fps else []),
         *(["--evidence DATA"] if evidence else []),
         *([f"--split {split}"] if split != "test" else []),
     ]
-    command = " ".join(words)
-    settings = {"command": command, "sha256": [sha256_of(path) for path in request.files], "evidence": evidence}
-    return Origin(command, settings, imported_from=format)
+    settings = {"sha256": [sha256_of(path) for path in request.files], "fps": request.fps, "split": split}
+    return Origin(" ".join(words), settings | {"evidence": evidence, "video_bytes": video_bytes}, imported_from=format)
 
 
 def _find_videos(names: Sequence[str], bases: Sequence[Path], folder: Path | None) -> dict[str, Path]:
-    """The file of each name: at that path under ``folder`` or ``bases``, or else the only one so called in ``folder``."""
+    """Each name's file: at that path under ``folder`` or ``bases``, or else the only one so called in ``folder``."""
     by_stem: dict[str, list[Path]] = defaultdict(list)
     for path in sorted(folder.rglob("*")) if folder else ():
         if _is_video(path):
@@ -144,7 +142,7 @@ def _find_videos(names: Sequence[str], bases: Sequence[Path], folder: Path | Non
 
 
 def _is_video(path: Path) -> bool:
-    return path.suffix.lower() in VIDEO_SUFFIXES and os.path.isfile(path)  # noqa: PTH113  (False for too long a name)
+    return path.suffix.lower() in VIDEO_SUFFIXES and path.is_file()
 
 
 def _add_tiers(assembly: Assembly, items: Sequence[Item], found: Mapping[str, Path], split: str) -> None:

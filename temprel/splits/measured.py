@@ -1,6 +1,6 @@
 """Adding the tier ``measured`` to a dataset."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -18,7 +18,12 @@ _SHARD_BYTES = 256_000_000
 
 
 def replace_measured(
-    folder: str | Path, measure: Callable[[Source], Iterable[Item]], *, scorer: str, scorer_revision: str | None
+    folder: str | Path,
+    measure: Callable[[Source], Iterable[Item]],
+    *,
+    scorer: str,
+    scorer_revision: str | None,
+    splits: Collection[str] = (),
 ) -> Manifest:
     """Add or replace the tier ``measured``. If anything fails, the dataset stays as it was.
 
@@ -28,6 +33,7 @@ def replace_measured(
             order, with ``fps``, curves and embeddings filled in. They are written as they come.
         scorer: The model's name. It is published with the dataset, so it must not be a local path.
         scorer_revision: The revision of its weights.
+        splits: The splits to measure; by default all. Others stay, which needs their scorer to be this one.
     """
     folder = Path(folder)
     if "videos" not in read_manifest(folder).tiers:
@@ -35,10 +41,16 @@ def replace_measured(
     with open_draft(folder, "measured", None) as draft:
         previous = read_manifest(folder)
         dataset = Dataset(folder.resolve().name, folder, previous)
-        kept_files = {path: file for path, file in previous.files.items() if not path.startswith("measured/")}
-        assembly = Assembly(draft, [table for table in previous.tables if table.tier != "measured"], kept_files)
-        for split in previous.splits("videos"):
-            table = dataset.table("videos", split)
+        tables = {split: dataset.table("videos", split) for split in splits or previous.splits("videos")}
+        others = [split for split in previous.splits("measured") if split not in tables]
+        if others and (previous.scorer, previous.scorer_revision) != (scorer, scorer_revision):
+            raise TempRelError(
+                f"The split {others[0]} was measured by {previous.scorer} at {previous.scorer_revision}, and a tier "
+                "has one scorer. Leave out --split to measure all splits again."
+            )
+        assembly = Assembly(draft, list(previous.tables), dict(previous.files))
+        for split, table in tables.items():
+            assembly.remove("measured", split)
             source = dataset.source(table)
             schema = table_schema("measured", factor_types_of(folder / table.paths[0]))
             for index, items in enumerate(_shards(_checked(source, measure(source)))):

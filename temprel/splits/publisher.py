@@ -6,12 +6,13 @@ tables, and removes what the earlier release alone owned. The tag follows once t
 
 import json
 import re
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
+from huggingface_hub import CommitOperationAdd, CommitOperationDelete, DatasetCard, HfApi, get_token
 
 from temprel.errors import TempRelError
 from temprel.files import write_text
@@ -136,6 +137,7 @@ def carry_out(plan: Publication, reference: Reference | None) -> None:
         local = {path: plan.folder / path for path in plan.manifest.files}
         local |= {path: Path(scratch) / path for path in (CARD, MANIFEST)}
         write_text(local[CARD], render_card(plan.manifest, Edition(plan.repo, plan.tag, reference)))
+        _check_card(local[CARD])
         hashes = {**plan.manifest.files, CARD: FileHash.of(local[CARD])}
         write_text(local[MANIFEST], replace(plan.manifest, files=hashes).to_json())
         hashes[MANIFEST] = FileHash.of(local[MANIFEST])
@@ -149,6 +151,15 @@ def carry_out(plan: Publication, reference: Reference | None) -> None:
         if wrong := wrong + [path for path in plan.removals if path in there]:
             raise TempRelError(f"{plan.repo}: after the upload, {wrong[0]} does not match the manifest.\n{_AGAIN}")
         api.create_tag(plan.repo, tag=plan.tag, revision=commit, repo_type="dataset")
+
+
+def _check_card(card: Path) -> None:
+    try:
+        DatasetCard.load(card).validate()
+    except ValueError as error:
+        raise TempRelError(
+            f"The Hub refuses the card: {textwrap.shorten(str(error), 200)}\nCheck --licence. Nothing was uploaded."
+        ) from error
 
 
 def _create(api: HfApi, plan: Publication) -> Remote:

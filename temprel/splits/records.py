@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import reprlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -45,8 +46,11 @@ def parse_json(text: str, remedy: str) -> Any:
     except TempRelError:
         raise
     except json.JSONDecodeError as error:
+        near = text[max(0, error.pos - 10) : error.pos + 10].strip()
         line = f"line {error.lineno}, " if "\n" in text.strip() else ""
-        raise TempRelError(f"not valid JSON ({error.msg}: {line}column {error.colno}). {remedy}") from None
+        raise TempRelError(
+            f"not valid JSON at {line}column {error.colno}, near {near!r} ({error.msg}).\n{remedy}"
+        ) from None
     except (RecursionError, ValueError):
         raise TempRelError(f"JSON that is nested too deeply or holds too long a number. {remedy}") from None
 
@@ -85,7 +89,7 @@ def label(name: str, value: object) -> str:
         value = int(value)
     if isinstance(value, bool) or not isinstance(value, str | int) or not str(value).strip():
         raise wrong_value(name, value, "text or a whole number")
-    return str(value)
+    return _whole_characters(name, str(value))
 
 
 def optional_text(record: Mapping[str, Any], name: str) -> str | None:
@@ -93,7 +97,13 @@ def optional_text(record: Mapping[str, Any], name: str) -> str | None:
     value = record.get(name)
     if value is not None and not isinstance(value, str):
         raise wrong_value(name, value, "text")
-    return value or None
+    return _whole_characters(name, value) if value else None
+
+
+def _whole_characters(name: str, text: str) -> str:
+    if re.search("[\ud800-\udfff]", text):
+        raise wrong_value(name, text, "text without half of a character, as when an emoji is cut in two")
+    return text
 
 
 def numbers(name: str, value: object, dimensions: int = 1) -> Floats:

@@ -12,6 +12,7 @@ from temprel.errors import TempRelError
 from temprel.progress import progress_bar
 from temprel.splits.checks import check_item
 from temprel.splits.item import ARRAYS, CURVES, Census, Item
+from temprel.splits.layout import TIERS
 from temprel.splits.manifest import Manifest, Table, check_file
 from temprel.splits.records import at
 from temprel.splits.schema import check_schema
@@ -75,7 +76,7 @@ def validate_dataset(dataset: Dataset) -> Validation:
         with result.noting():
             check_file(dataset.root, path, expected)
             intact.add(path)
-    ids: dict[str, set[str]] = {tier: set() for tier in manifest.tiers}
+    id_splits: dict[str, dict[str, str]] = {tier: {} for tier in TIERS}
     video_splits: dict[str, str] = {}
     with progress_bar("Checking", sum(table.items for table in manifest.tables), "items") as bar:
         for table in (table for table in manifest.tables if intact.issuperset(table.paths)):
@@ -84,22 +85,24 @@ def validate_dataset(dataset: Dataset) -> Validation:
                 for path in table.paths:
                     for item in read_items(dataset.root, path):
                         with result.noting(), at(f"{dataset.root / path}, item {item.id!r}"):
-                            _check_unique(item, table, ids[table.tier], video_splits)
+                            _check_unique(item, table, id_splits[table.tier], video_splits)
                             _check_row(item, manifest)
                         census.add(item)
                         bar.update()
                 result.items += census.items
                 _check_counts(table, census)
     with result.noting():
-        if result.ok and "measured" in ids and ids["measured"] != ids.get("videos"):
+        measured = manifest.splits("measured")
+        expected_ids = {item_id: split for item_id, split in id_splits["videos"].items() if split in measured}
+        if result.ok and id_splits["measured"] != expected_ids:
             raise TempRelError("The tiers measured and videos hold different items. Run temprel score again.")
     return result
 
 
-def _check_unique(item: Item, table: Table, ids: set[str], video_splits: dict[str, str]) -> None:
-    if item.id in ids:
+def _check_unique(item: Item, table: Table, id_splits: dict[str, str], video_splits: dict[str, str]) -> None:
+    if item.id in id_splits:
         raise TempRelError(f"the id appears twice in the tier {table.tier}.")
-    ids.add(item.id)
+    id_splits[item.id] = table.split
     if item.video_id is not None and video_splits.setdefault(item.video_id, table.split) != table.split:
         raise TempRelError(f"its video is in the split {video_splits[item.video_id]} too.")
 

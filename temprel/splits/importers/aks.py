@@ -28,13 +28,14 @@ def read_aks(request: Request) -> Imported:
                 f"{path} has {len(rows):,} rows and {files['scores'][0]} has {count:,}. Use one run's files."
             )
     imported = Imported()
+    names = ", ".join(path.name for path in request.files)
     for row in range(count):
         question = files["questions"][1][row] if "questions" in files else {}
         lists = {}
         for name in files.keys() - {"questions"}:
             with at(f"{files[name][0]}, row {row}"):
                 lists[name] = numbers(name, files[name][1][row])
-        with at(f"{files['frames'][0]}, row {row}"):
+        with at(f"Row {row} of {names}"):
             item, native_fps = _item(row, lists["scores"], lists["frames"], question, request.fps)
             imported.add(item)
         if "selected" in lists:

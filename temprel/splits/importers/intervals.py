@@ -51,6 +51,8 @@ def _read(
             with at(f"{path}, line {line}"):
                 if "id" not in cells:
                     raise wrong_value("id", None, "filled in on every row")
+                if cells["id"].lower() in ("total", "totals", "grand total"):
+                    raise TempRelError(f"{cells['id']!r} looks like a spreadsheet's row of sums. Remove or rename it.")
                 _add_row(groups.setdefault(cells["id"], _Rows(line)), cells, true_end)
         for item_id, rows in groups.items():
             with at(f"{path}, line {rows.line}"):

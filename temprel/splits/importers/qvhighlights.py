@@ -46,7 +46,7 @@ def _item(qid: str, record: Mapping[str, Any]) -> Item:
     windows = record.get("relevant_windows")
     if not isinstance(windows, list) or not all(isinstance(window, list) and len(window) == 2 for window in windows):
         raise wrong_value("relevant_windows", windows, "a list of [start, end] in seconds")
-    spans = tuple(Span(clue, *(number("a window's time", time) for time in pair)) for clue, pair in enumerate(windows))
+    spans = tuple(Span(clue, number("start", start), number("end", end)) for clue, (start, end) in enumerate(windows))
     item = Item(
         qid,
         spans,
