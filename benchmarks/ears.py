@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import islice
 from pathlib import Path
 
 import av
@@ -73,7 +74,7 @@ def write_long_video(source: Path, path: Path, minutes: int) -> None:
     with av.open(piece, "w") as container:
         video = container.add_stream("libx264", LONG_FPS, {"preset": "veryfast", "bf": "0"}, width=1280, height=720)
         audio = container.add_stream("aac", 48_000, layout="mono")
-        for _, frame in zip(range(10 * LONG_FPS), sample_frames(source, LONG_FPS), strict=False):
+        for frame in islice(sample_frames(source, LONG_FPS), 10 * LONG_FPS):
             container.mux(video.encode(av.VideoFrame.from_ndarray(frame.rgb((1280, 720)))))
         noise = np.random.default_rng(0).normal(0, 0.1, (1, 480_000)).astype(np.float32)
         sound = av.AudioFrame.from_ndarray(noise, "fltp", "mono")
@@ -84,7 +85,7 @@ def write_long_video(source: Path, path: Path, minutes: int) -> None:
         for repeat in range(minutes * 6):
             container.seek(0)
             for packet in container.demux():
-                if packet.dts is not None and packet.dts >= 0:
+                if packet.dts is not None and 0 <= packet.dts * packet.time_base < 10:
                     packet.pts = packet.dts = packet.dts + int(10 * repeat / packet.time_base)
                     packet.stream = streams[packet.stream.index]
                     long.mux(packet)

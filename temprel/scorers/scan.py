@@ -4,6 +4,7 @@ import math
 import multiprocessing
 from array import array
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -100,9 +101,8 @@ def _decode(path: Path, fps: float, results: Sequence[_Blocks]) -> Timeline:
     decoder = Decoder(path)
     times_s, frame_indices = array("d"), array("q")
     previous = None
-    with progress_bar(path.name, None, "s") as bar:
-        # Pool workers stay quiet, since their bars would overwrite that of the whole job.
-        bar.disable = bar.disable or multiprocessing.parent_process() is not None
+    # Pool workers show no bar, since theirs would overwrite that of the whole job.
+    with nullcontext() if multiprocessing.parent_process() else progress_bar(path.name, None, "s") as bar:
         for position, frame in enumerate(decoder.samples(fps)):
             check_limit(f"{path}: the number of candidates", position + 1, MAX_CANDIDATES, "Lower --fps.")
             for blocks in results:
@@ -110,8 +110,9 @@ def _decode(path: Path, fps: float, results: Sequence[_Blocks]) -> Timeline:
             times_s.append(frame.time_s)
             frame_indices.append(frame.frame_index)
             previous = frame
-            bar.total = math.ceil(decoder.declared_s) if decoder.declared_s else None
-            bar.update(int(frame.time_s) - bar.n)
+            if bar is not None:
+                bar.total = math.ceil(decoder.declared_s) if decoder.declared_s else None
+                bar.update(int(frame.time_s) - bar.n)
         for blocks in results:
             blocks.flush(len(times_s) - 1)
     return Timeline(
