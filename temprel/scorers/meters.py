@@ -71,7 +71,7 @@ def _model_meter(kind: str, scorer: Scorer, settings: Key, run: Callable[[list[A
         rows = run(list(compress(block, is_new)))
         if len(rows) != sum(is_new) or not np.isfinite(rows).all():
             raise TempRelError(f"The scorer {scorer.name!r} did not give finite numbers for every frame. Try another.")
-        return np.take(rows, np.cumsum(is_new) - 1, axis=0)
+        return np.asarray(rows[np.cumsum(is_new) - 1])
 
     key = (scorer.name, scorer.revision, scorer.precision, *settings)
     return Meter(kind, key, _MODEL_BLOCK, prepare, finish)
