@@ -33,9 +33,11 @@ def command(data: str, tier: str | None, split: str | None, **options: Any) -> N
     Named selectors are shown beside uniform and oracle. Options that name things may be repeated.
     """
     from temprel.eval.evaluate import evaluate
+    from temprel.eval.factors import check_factors
     from temprel.splits.source import open_source
 
     output = BoardOutput.take(options)
     source = open_source(data, tier=tier, split=split)
+    check_factors(output.by, source.items(options["regimes"] or None))
     board = evaluate(source, sweep_k=bool(output.report or output.frames_for), **options)
     output.deliver(board, source, options["scorer"])

@@ -1,4 +1,4 @@
-"""Arrow arrays to and from NumPy, by their buffers. Arrow's own conversions import pandas, which takes half a second."""
+"""Arrow arrays to and from NumPy, by their buffers. Arrow's own conversions spend 0.5 s importing pandas."""
 
 from collections.abc import Sequence
 from typing import Any

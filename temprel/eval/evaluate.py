@@ -1,42 +1,33 @@
 """Running selectors over a dataset."""
 
 import json
-import math
-import pickle
-import time
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from numbers import Real
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-import pyarrow as pa
-
 from temprel.errors import TempRelError
+from temprel.eval.dispatch import run_job, tasks_for
 from temprel.eval.inputs import MODEL_INPUTS
-from temprel.eval.job import Job, Task
+from temprel.eval.job import Job
 from temprel.eval.leaderboard import Leaderboard
 from temprel.eval.lineup import Feed, Supply, resolve_all
 from temprel.eval.oracle import ORACLE
-from temprel.eval.predictions import Predictions, read_predictions
+from temprel.eval.predictions import Predictions, named_apart, read_predictions
 from temprel.eval.results import Results
 from temprel.eval.runs import Provenance, Run
 from temprel.limits import MAX_DURATION_S, MAX_K, check_limit
-from temprel.parallel import run_tasks
-from temprel.progress import notice, progress_bar
+from temprel.progress import notice
 from temprel.selectors.candidates import whole_number
 from temprel.selectors.registry import SelectorLike, resolve
-from temprel.splits.source import Chunk, Source, open_source
+from temprel.splits.source import Source, open_source
 
 if TYPE_CHECKING:
     from temprel.scorers.registry import ScorerSpec
 
 DEFAULT_KS = (8, 32)
 SWEEP_KS = (1, 2, 4, 8, 16, 32, 64)
-# A pool takes a second or two to start, so it is worth it only for more work than this.
-_POOL_WORTH_S = 4.0
 
 Value = TypeVar("Value")
 
@@ -84,7 +75,7 @@ def evaluate(
     supplied = [
         group for path in dict.fromkeys(map(Path, _several(predictions))) for group in read_predictions(path, ks)
     ]
-    supplied = _named_apart(supplied, taken={selector.spec for selector in named})
+    supplied = named_apart(supplied, taken={selector.spec for selector in named})
     source = data if isinstance(data, Source) else open_source(data, tier=tier, split=split)
     chunks = source.chunks(wanted_regimes or None)
 
@@ -101,30 +92,14 @@ def evaluate(
     if uses_model and scheduler is None:
         # The model uses every core itself, and each further process would hold another copy of it.
         workers = 1 if workers is None else workers
-    tasks = _tasks(chunks, supplied, some_regimes=bool(wanted_regimes))
-    return Leaderboard(Results.collect(_batches(job, tasks, total, workers, scheduler), runs, provenance), baseline)
+    tasks = tasks_for(chunks, supplied, some_regimes=bool(wanted_regimes))
+    return Leaderboard(Results.collect(run_job(job, tasks, total, workers, scheduler), runs, provenance), baseline)
 
 
 def _several(values: Value | Iterable[Value] | None) -> list[Value]:
     if isinstance(values, Iterable) and not isinstance(values, str | PathLike):
         return list(values)
-    return [] if values is None else [values]  # type: ignore[list-item]
-
-
-def _named_apart(groups: list[Predictions], taken: set[str]) -> list[Predictions]:
-    """Add the file's name, and then its folder's, to predictions that would otherwise share a row."""
-    for describe in (lambda path: path.name, lambda path: f"{path.resolve().parent.name}/{path.name}", str):
-        clashes = Counter((group.selector, group.k) for group in groups)
-        clashing = taken | {selector for (selector, _), count in clashes.items() if count > 1}
-        renamed = [
-            replace(group, selector=f"{group.selector} ({describe(group.path)})")
-            if group.selector in clashing
-            else group
-            for group in groups
-        ]
-        if len({(group.selector, group.k) for group in renamed}) == len(groups):
-            break
-    return renamed
+    return [] if values is None else [values]
 
 
 def _entries(
@@ -187,61 +162,3 @@ def _provenance(supply: Supply, regimes: Sequence[str], tolerance_s: float, uses
         scorer=supply.model.name if uses_model else origin.scorer,
         scorer_revision=supply.model.revision if uses_model else origin.scorer_revision,
     )
-
-
-def _tasks(chunks: Iterable[Chunk], supplied: Sequence[Predictions], *, some_regimes: bool) -> Iterator[Task]:
-    """Give each chunk its share of the predictions, and in the end count aloud those that did not join."""
-    total, joined = 0, [0] * len(supplied)
-    for chunk in chunks:
-        ids = [item.id for item in chunk.items()] if supplied else []
-        share = {(at, id): group.picks_s[id] for at, group in enumerate(supplied) for id in ids if id in group.picks_s}
-        for at, _ in share:
-            joined[at] += 1
-        total += len(ids)
-        yield Task(chunk, share)
-    for group, count in zip(supplied, joined, strict=True):
-        place, unknown = f"{group.path}: {group.selector} at K = {group.k}", len(group.picks_s) - count
-        if count == 0:
-            raise TempRelError(
-                f"{place}: none of its ids, such as {next(iter(group.picks_s))!r}, is among the data's, such as "
-                f"{ids[0]!r}.\nCheck DATA, --tier, --split and --regime."
-            )
-        if count < total:
-            notice(f"{place}: {total - count:,} of {total:,} items are missing, and score as no picks.")
-        if unknown:
-            notice(f"{place}: skipped {unknown:,} ids that are unknown{' or of other regimes' * some_regimes}.")
-
-
-def _batches(
-    job: Job, tasks: Iterator[Task], total: int, workers: int | None, scheduler: str | None
-) -> Iterator[pa.RecordBatch]:
-    """Do the tasks in order. Left to itself, it starts in this process and calls a pool in once that pays."""
-    with progress_bar("Evaluating", total, "items") as bar:
-        if workers is None and scheduler is None:
-            done, first_done_s, first_count = 0, math.nan, 0
-            for task in tasks:
-                yield job(task)
-                done += task.chunk.count
-                bar.update(task.chunk.count)
-                # The first task also pays for imports and compilation, so the rate is taken from those after it.
-                if not first_count:
-                    first_done_s, first_count = time.perf_counter(), done
-                elif (time.perf_counter() - first_done_s) * (total - done) / (done - first_count) > _POOL_WORTH_S:
-                    workers = None if _can_travel(job) else 1
-                    break
-            else:
-                return
-        for batch in run_tasks(job, tasks, workers=workers, scheduler=scheduler):
-            bar.update(len(batch))
-            yield batch
-
-
-def _can_travel(job: Job) -> bool:
-    """Whether a job can be sent to another process. A selector that holds a lock or a connection cannot."""
-    import cloudpickle
-
-    try:
-        cloudpickle.dumps(job)
-    except (pickle.PicklingError, TypeError, AttributeError):
-        return False
-    return True

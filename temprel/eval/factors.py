@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from temprel.errors import TempRelError
-from temprel.splits.item import FactorValue
+from temprel.errors import TempRelError, unknown_name
+from temprel.splits.item import FactorValue, Item
 
 MAX_NUMERIC_LEVELS = 12
 MAX_LEVELS = 50
@@ -28,6 +28,23 @@ class Levels:
 def factor_names(factors: Iterable[Mapping[str, FactorValue]]) -> list[str]:
     """The factors that at least one item has a value for."""
     return sorted({name for item in factors for name, value in item.items() if value is not None})
+
+
+def factors_of(item: Item) -> dict[str, FactorValue]:
+    """An item's factors, with its ``duration_s``."""
+    return {"duration_s": item.duration_s, **item.factors}
+
+
+def check_factors(names: Iterable[str], items: Iterable[Item]) -> None:
+    """Refuse a factor that no item has, before any long work. It reads only as many items as it must."""
+    missing, seen = set(names), set[str]()
+    if not missing:
+        return
+    for item in items:
+        seen.update(factor_names([{**factors_of(item), "regime": item.regime}]))
+        if missing <= seen:
+            return
+    raise unknown_name("factor", min(missing - seen), sorted(seen))
 
 
 def levels_of(factor: str, values: Sequence[FactorValue]) -> Levels:

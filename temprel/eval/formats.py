@@ -120,7 +120,7 @@ def _terminal(table: Table) -> str:
         if pages[-1] and sum(len(lines[0]) for lines in (*pages[-1], block)) > room:
             pages.append([])
         pages[-1].append(block)
-    parts = []
+    parts: list[str] = []
     for page in pages:
         groups, headings, *cells = ("".join(parts) for parts in zip(*page, strict=True))
         name_width = min(longest, WIDTH - rank_width - len(headings))

@@ -55,9 +55,9 @@ def stored_candidates(item: Item) -> Candidates:
     if all(curve is None for curve in curves.values()):
         if item.duration_s is None:
             raise TempRelError(f"Item {item.id!r} has no candidates. Add a curve, duration_s or video_path.")
-        count = max(1, math.ceil(item.duration_s * _fps(item) - 1e-9))
+        count = max(1, math.ceil(item.duration_s * fps_of(item) - 1e-9))
     seed = stable_number(item.id)
-    return Candidates(_fps(item), **curves, query_embedding=item.query_embedding, seed=seed, count=count)
+    return Candidates(fps_of(item), **curves, query_embedding=item.query_embedding, seed=seed, count=count)
 
 
 def measured_candidates(
@@ -76,7 +76,7 @@ def measured_candidates(
         raise TempRelError(f"Item {item.id!r} has no question to score its frames against. Add one.")
     measured = measure_video(
         root / str(item.video_path),
-        fps=_fps(item),
+        fps=fps_of(item),
         query=item.question if needs & MODEL_INPUTS else None,
         scorer=scorer or DEFAULT_SCORER,
         activity=needs & ACTIVITY_INPUTS,
@@ -94,5 +94,6 @@ def measured_candidates(
     return candidates, measured.duration_s
 
 
-def _fps(item: Item) -> float:
+def fps_of(item: Item) -> float:
+    """Candidates a second: the item's own rate, else 4 for brief events or a video without a question, else 1."""
     return item.fps or (4.0 if item.regime == "sparse" or (item.video_path and item.question is None) else 1.0)

@@ -3,22 +3,25 @@
 import json
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
+from temprel.eval.factors import factors_of
 from temprel.eval.inputs import measured_candidates, stable_number, stored_candidates
 from temprel.eval.lineup import Feed, run_selector
 from temprel.eval.metrics import PICK_METRICS, Evidence, Floats, ranking_quality, score_pick_sets
-from temprel.eval.oracle import oracle_picks
+from temprel.eval.oracle import Oracle
 from temprel.eval.results import VALUES, ItemLabel, make_batch
 from temprel.eval.runs import Run
 from temprel.selectors.candidates import DEFAULT_MOTION_ESTIMATOR, Candidates
 from temprel.selectors.ears import activity
+from temprel.selectors.steps import Picks
 from temprel.splits.item import Item
 from temprel.splits.source import Chunk
 
@@ -36,7 +39,7 @@ class Task:
     supplied_s: Mapping[tuple[int, str], Floats]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Job:
     """What to do with every item.
 
@@ -64,28 +67,30 @@ class Job:
     def _score(self, item: Item, task: Task, values: Floats, times_ms: Floats) -> list[Floats]:
         """Fill in one item's values and times, and return each run's picks."""
         evidence = Evidence.of(item.evidence, self.tolerance_s)
-        picks_s = [_NO_PICKS] * len(self.runs)
+        picks_s = [task.supplied_s.get((position, item.id), _NO_PICKS) for position in range(len(self.runs))]
         for (candidates, duration_s), positions in self._runs_by_candidates(item).items():
-            for position in positions:
-                picks_s[position], times_ms[position] = self._pick(position, item, candidates, task)
+            if candidates is not None:
+                for position, picks, elapsed_ms in self._select(item, candidates, positions):
+                    picks_s[position], times_ms[position] = candidates.times_s[picks], elapsed_ms
+                signals = [self._signals[position] for position in positions]
+                values[positions, VALUES.index("signal_ap")] = _signal_aps(candidates, evidence, signals)
             times_s = None if candidates is None else candidates.times_s
             pick_sets = [picks_s[position] for position in positions]
             values[positions, : len(PICK_METRICS)] = score_pick_sets(pick_sets, evidence, times_s, duration_s)
-            if candidates is not None:
-                signals = [self._signal(self.feeds[position]) for position in positions]
-                values[positions, VALUES.index("signal_ap")] = _signal_aps(candidates, evidence, signals)
         values[:, VALUES.index("frames")] = [len(picks) for picks in picks_s]
         return picks_s
 
-    def _pick(self, position: int, item: Item, candidates: Candidates | None, task: Task) -> tuple[Floats, float]:
-        run, feed = self.runs[position], self.feeds[position]
-        if run.predictions is not None or candidates is None:
-            return task.supplied_s.get((position, item.id), _NO_PICKS), np.nan
-        if feed is None:
-            return candidates.times_s[oracle_picks(item.evidence, candidates.times_s, run.k, self.tolerance_s)], np.nan
-        start_s = time.perf_counter()
-        picks = run_selector(feed.selector, item, candidates, run.k)
-        return candidates.times_s[picks], 1000 * (time.perf_counter() - start_s)
+    def _select(self, item: Item, candidates: Candidates, positions: list[int]) -> Iterator[tuple[int, Picks, float]]:
+        """The position, picks and milliseconds of each of these runs whose picks were not supplied."""
+        oracle = Oracle(item.evidence, candidates.times_s, self.tolerance_s)
+        for position in positions:
+            run, feed = self.runs[position], self.feeds[position]
+            if feed is not None:
+                start_s = time.perf_counter()
+                picks = run_selector(feed.selector, item, candidates, run.k)
+                yield position, picks, 1000 * (time.perf_counter() - start_s)
+            elif run.predictions is None:
+                yield position, oracle.picks(run.k), np.nan
 
     def _runs_by_candidates(self, item: Item) -> dict[tuple[Candidates | None, float | None], list[int]]:
         """Group the runs by the candidates that they see, and by the video's length."""
@@ -112,6 +117,10 @@ class Job:
                 groups[latest[0], item.duration_s or latest[1]].append(position)
         return groups
 
+    @cached_property
+    def _signals(self) -> list[str | None]:
+        return [self._signal(feed) for feed in self.feeds]
+
     def _signal(self, feed: Feed | None) -> str | None:
         """The raw curve that a run's ``signal_ap`` is about: the one its selector reads, or else stored relevance."""
         if feed is None or not feed.selector.reads & {"motion", "audio"} or "relevance" in feed.selector.reads:
@@ -136,4 +145,4 @@ def _signal_aps(candidates: Candidates, evidence: Evidence, signals: Sequence[st
 
 def _label(item: Item) -> ItemLabel:
     video = stable_number(item.video_id or item.video_path or item.id)
-    return ItemLabel(item.id, video, item.regime or "", json.dumps({"duration_s": item.duration_s, **item.factors}))
+    return ItemLabel(item.id, video, item.regime or "", json.dumps(factors_of(item)))

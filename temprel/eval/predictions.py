@@ -1,7 +1,8 @@
-"""Picks that were made elsewhere: JSON Lines of ``{id, picks_s}``, or KFS-Bench's list of ``{id, frame_timestamps}``."""
+"""Picks made elsewhere: JSON Lines of ``{id, picks_s}``, or KFS-Bench's list of ``{id, frame_timestamps}``."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +46,7 @@ def read_predictions(path: Path, ks: Sequence[int] = ()) -> list[Predictions]:
                 )
     if not groups:
         raise TempRelError(f'{path} holds no picks. Write lines such as {{"id": "a", "picks_s": [4, 9.5]}}.')
-    found = []
+    found: list[Predictions] = []
     for (selector, k), picks_by_id in groups.items():
         most = max(1, *map(len, picks_by_id.values()))
         k = k or min((asked for asked in ks if asked >= most), default=most)
@@ -58,6 +59,22 @@ def read_predictions(path: Path, ks: Sequence[int] = ()) -> list[Predictions]:
             raise TempRelError(f"{path} holds picks only for K = {stated}. Leave out -k, or ask for that.")
         notice(f"{path}: left out the picks for K = {stated}, which -k does not ask for.")
     return [group for group in found if group.k not in unasked]
+
+
+def named_apart(groups: list[Predictions], taken: set[str]) -> list[Predictions]:
+    """Add the file's name, and then its folder's, to predictions that would otherwise share a row."""
+    for describe in (lambda path: path.name, lambda path: f"{path.resolve().parent.name}/{path.name}", str):
+        clashes = Counter((group.selector, group.k) for group in groups)
+        clashing = taken | {selector for (selector, _), count in clashes.items() if count > 1}
+        renamed = [
+            replace(group, selector=f"{group.selector} ({describe(group.path)})")
+            if group.selector in clashing
+            else group
+            for group in groups
+        ]
+        if len({(group.selector, group.k) for group in renamed}) == len(groups):
+            break
+    return renamed
 
 
 def _records(path: Path) -> Iterator[tuple[str, Any]]:

@@ -54,6 +54,8 @@ class Bootstrap:
         tail = np.floor(last * (1 - level) / 2).astype(np.intp)
         columns = np.arange(len(ordered))
         lows, highs = (np.where(self.units > 1, ordered[columns, at], np.nan) for at in (tail, last - tail))
+        # Rounding alone can put the mean of a constant column outside its own interval.
+        lows, highs = np.minimum(lows, self.means), np.maximum(highs, self.means)
         return list(map(Estimate, self.means.tolist(), lows.tolist(), highs.tolist(), self.counts.tolist()))
 
     def take(self, columns: ArrayLike) -> "Bootstrap":

@@ -139,12 +139,12 @@ def _ranking(rows: dict[str, list[Row]], k: int) -> Table:
     else:
         columns += [Column(text, [_mean(row, name, 3) for row in overall]) for name, text in _PLAIN_METRICS.items()]
         columns.append(Column("UKSS", [_mean(row, "ukss", 3) for row in overall]))
-    # On clips with fewer candidates than K every selector falls short alike, which says nothing about any of them.
-    if len({row.frames for row in overall}) > 1 or overall[0].frames < k and len(overall) == 1:
-        columns.append(Column("frames", [f"{row.frames:.1f}" for row in overall]))
     if any(row.ms_per_item is not None for row in overall):
         columns.append(Column("ms", [_milliseconds(row.ms_per_item) for row in overall]))
-    return Table(f"K = {k}", [_name(row) for row in overall], columns, [rank_text(row) for row in overall])
+    # On clips with fewer candidates than K even uniform falls short, which says nothing about any selector.
+    usual = next((row.frames for row in overall if row.selector == "uniform"), k)
+    names = [_name(row) + (f" ({row.frames:.1f} frames)" if row.frames < usual - 1e-9 else "") for row in overall]
+    return Table(f"K = {k}", names, columns, [rank_text(row) for row in overall])
 
 
 def _differences(rows: dict[str, list[Row]], title: str) -> Table:

@@ -85,7 +85,9 @@ def test_agrees_with_the_definitions_and_scikit_learn(seed):
     spans = [Span(int(rng.integers(3)), float(start), start + rng.uniform(0.2, 15)) for start in starts_s]
     pick_sets = [rng.choice(times_s, 1), rng.choice(times_s, 12), rng.uniform(0, 70, 5), np.empty(0)]
     expected = [literal_metrics(picks_s.tolist(), spans, times_s, 60) for picks_s in pick_sets]
-    np.testing.assert_allclose(score_pick_sets(pick_sets, Evidence.of(spans), times_s, 60), expected, atol=1e-12)
+    np.testing.assert_allclose(
+        score_pick_sets(list(map(np.sort, pick_sets)), Evidence.of(spans), times_s, 60), expected, atol=1e-12
+    )
 
 
 def test_long_videos_are_scored_in_blocks_with_the_same_result():

@@ -131,13 +131,15 @@ def _describe(item: Item, source: Source, measured: frozenset[str], scorer: "Sco
         last_s = float(candidates.times_s[-1])
         duration_s = duration_s or last_s + 1 / candidates.fps
         curves = {name: [last_s, _packed(candidates.require(name))] for name in CURVES if name in candidates.inputs}
-    clues = sorted({span.clue for span in item.evidence})
+    evidence = Evidence.of(item.evidence)
     return {
         "id": item.id,
         "regime": item.regime,
         "question": item.question and item.question[:400],
         "duration_s": duration_s,
-        "evidence": [[clues.index(span.clue), span.start_s, span.end_s] for span in item.evidence],
+        "evidence": list(
+            zip(evidence.clues.tolist(), evidence.starts_s.tolist(), evidence.ends_s.tolist(), strict=True)
+        ),
         "curves": curves,
     }
 

@@ -126,9 +126,8 @@ def _draw_time_axis(axes: Axes, duration_s: float) -> None:
 
 def _draw_evidence(axes: Axes, view: ItemView, top: float) -> None:
     evidence = view.evidence
-    clues = np.searchsorted(evidence.firsts, np.arange(len(evidence.starts_s)), "right") - 1
     labelled_s = -np.inf
-    for start_s, end_s, clue in sorted(zip(evidence.starts_s, evidence.ends_s, clues.tolist(), strict=True)):
+    for start_s, end_s, clue in sorted(zip(evidence.starts_s, evidence.ends_s, evidence.clues.tolist(), strict=True)):
         colour = CLUE_COLOURS[clue % len(CLUE_COLOURS)]
         # The edge keeps a span of a few seconds visible in a video of an hour.
         band = Rectangle((start_s, top + _CLUE_BAR), end_s - start_s, 100, color=colour, alpha=0.2, linewidth=0.8)

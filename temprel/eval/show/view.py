@@ -76,7 +76,8 @@ def view_item(
     if ORACLE in specs:
         feeds.append(supply.feed_named(ORACLE))
     evidence = Evidence.of(item.evidence)
-    picks_s, curves = {}, {}
+    picks_s: dict[str, Floats] = {}
+    curves: dict[str, tuple[Floats, Floats]] = {}
     for feed in feeds:
         candidates, picks = supply.pick(item, feed, k)
         picks_s[feed.selector.spec] = candidates.times_s[picks]

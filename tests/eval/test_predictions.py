@@ -1,0 +1,86 @@
+import json
+
+import pytest
+
+from temprel.errors import TempRelError
+from temprel.eval.evaluate import evaluate
+from temprel.eval.predictions import read_predictions
+from temprel.splits.importing import import_dataset
+from tests.eval.toy_items import write_lines
+
+
+def test_per_item_output_scores_the_same_in_any_order(board, items_file, tmp_path):
+    board.write_per_item(tmp_path / "picks.jsonl")
+    lines = (tmp_path / "picks.jsonl").read_text().splitlines()
+    (tmp_path / "picks.jsonl").write_text("\n".join(reversed(lines)))
+    again = evaluate(items_file, predictions=tmp_path / "picks.jsonl", baseline="topk")
+    assert again.rows == board.rows
+
+
+def test_missing_and_unknown_ids_are_counted_aloud(items_file, tmp_path, caplog):
+    path = write_lines(tmp_path / "mine.jsonl", [{"id": "item-0", "picks_s": [1, 2, 3000]}, {"id": 7, "picks_s": []}])
+    board = evaluate(items_file, predictions=path)
+    assert (board.ks, board.selectors) == ((3,), ("mine", "uniform", "oracle"))
+    assert board.values("mine", 3)[1] == 0
+    assert "139 of 140 items are missing" in caplog.text
+    assert "skipped 1 ids" in caplog.text
+    assert "1 picks lie past" in caplog.text
+
+
+def test_picks_for_other_data_are_refused(items_file, tmp_path):
+    with pytest.raises(TempRelError, match="none of its ids"):
+        evaluate(items_file, predictions=write_lines(tmp_path / "mine.jsonl", [{"id": "x", "picks_s": [1]}]))
+
+
+def test_namesakes_stay_apart(items_file, tmp_path):
+    paths = [write_lines(tmp_path / name, [{"id": "item-0", "selector": "topk", "picks_s": [1]}]) for name in "ab"]
+    board = evaluate(items_file, "topk", predictions=paths)
+    assert board.selectors == ("topk (a)", "topk (b)", "uniform", "topk", "oracle")
+
+
+def test_kfs_bench_results_need_no_durations(tmp_path):
+    (tmp_path / "kfs.csv").write_text(
+        "id,segment_id,scene_id,start,end\n1,0,0a,0:10,0:12\n1,1,1,1:00,1:00\n2,0,0,0:05,0:06\n"
+    )
+    import_dataset("kfs-bench", tmp_path / "kfs.csv", tmp_path / "data")
+    results = [{"id": 1, "frame_timestamps": [13, 13, 30, 61.5]}, {"id": "2", "frame_timestamps": [5.5]}]
+    (tmp_path / "method.json").write_text(json.dumps(results, indent=2))
+    board = evaluate(tmp_path / "data", predictions=tmp_path / "method.json")
+    (row,) = board.to_dict()["rows"]
+    assert (row["selector"], row["k"], row["hit_rate"], row["precision"]) == ("method", 4, 0.75, 0.75)
+    assert row["localization_ap"] is row["signal_ap"] is row["ms_per_item"] is None
+
+
+def test_videos_are_not_opened(tmp_path):
+    item = {"id": "a", "duration_s": 10, "video_path": "gone.mp4", "evidence": [{"clue": 0, "start_s": 2, "end_s": 4}]}
+    picks = write_lines(tmp_path / "mine.jsonl", [{"id": "a", "picks_s": [3]}])
+    board = evaluate(write_lines(tmp_path / "items.jsonl", [item]), predictions=picks)
+    assert (board.row("mine", 1).hit_rate, board.row("uniform", 1).hit_rate) == (1, 0)
+    assert "localization_ap" in board.row("mine", 1).metrics
+
+
+def test_budgets(tmp_path):
+    path = write_lines(tmp_path / "p.jsonl", [{"id": 1, "picks_s": [1, 2, 3]}, {"id": 1, "k": 16, "picks_s": [1]}])
+    assert [group.k for group in read_predictions(path)] == [3, 16]
+    assert [group.k for group in read_predictions(path, [2, 4, 8])] == [4]
+    with pytest.raises(TempRelError, match=r"line 1.*3 picks for K = 2"):
+        read_predictions(path, [2])
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("", "holds no picks"),
+        ('{"id": 1}', "line 1: picks_s is missing"),
+        ('{"id": 1, "picks_s": [NaN]}', r"picks_s\[0\] is nan"),
+        ('{"id": 1, "picks_s": [1, -2]}', r"picks_s\[1\] is -2"),
+        ('{"id": 1, "picks_s": ["0:04"]}', "finite number"),
+        ('{"id": 1, "k": 0.5, "picks_s": []}', "k is 0.5"),
+        ('{"id": 1, "picks_s": []}\n{"id": "1", "picks_s": []}', "line 2.*twice"),
+        ("[[0, 29, 58]]", "entry 1.*an object with id"),
+    ],
+)
+def test_bad_files(tmp_path, text, complaint):
+    (tmp_path / "p.jsonl").write_text(text)
+    with pytest.raises(TempRelError, match=complaint):
+        read_predictions(tmp_path / "p.jsonl")
