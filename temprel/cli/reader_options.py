@@ -1,0 +1,97 @@
+"""The options that ``answer`` and ``judge`` share: which items, which model, and what to print."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from temprel.errors import TempRelError
+
+if TYPE_CHECKING:
+    from temprel.eval.readers.answer_board import AnswerBoard
+    from temprel.eval.readers.backend import Backend
+    from temprel.eval.readers.judge_board import JudgeBoard
+
+_OPTIONS = (
+    click.argument("data", default="temprel-data"),
+    click.option("--model", metavar="NAME", help="ORG/NAME or a folder (default: SmolVLM2-256M); or a served model."),
+    click.option("--endpoint", metavar="URL", help="An OpenAI-compatible server. Without it the model runs here."),
+    click.option("--api-key-env", default="OPENAI_API_KEY", metavar="NAME", help="Default: OPENAI_API_KEY."),
+    click.option("--timeout", "timeout_s", default=120.0, metavar="SECONDS", help="For one request. Default: 120."),
+    click.option("--retries", default=4, metavar="N", help="After a time-out, 429 or empty reply. Default: 4."),
+    click.option("--concurrency", default=4, metavar="N", help="The most requests in flight. Default: 4."),
+    click.option("--max-side", default=768, metavar="PIXELS", help="Shrink larger frames. Default: 768."),
+    click.option("--tier", help="videos (the default) or measured."),
+    click.option("--split", help="test (the default) or validation."),
+    click.option("--regime", "regimes", multiple=True, help="Read only this regime."),
+    click.option("--limit", type=int, metavar="N", help="At most this many items, shared evenly among the regimes."),
+    click.option("--scorer", metavar="NAME", help="The model that measures relevance."),
+    click.option("--json", "as_json", is_flag=True, help="Print JSON."),
+    click.option(
+        "--per-item",
+        type=click.Path(dir_okay=False, path_type=Path),
+        metavar="FILE.jsonl",
+        help="Write each item's picks and the model's words.",
+    ),
+)
+
+
+def reader_options(function: Callable[..., None]) -> Callable[..., None]:
+    """Add the shared options."""
+    for option in reversed(_OPTIONS):
+        function = option(function)
+    return function
+
+
+@dataclass(frozen=True)
+class ReaderOptions:
+    """The shared options that are no arguments of ``answer`` or ``judge``."""
+
+    model: str | None
+    endpoint: str | None
+    api_key_env: str | None
+    timeout_s: float
+    retries: int
+    concurrency: int
+    as_json: bool
+    per_item: Path | None
+
+    @classmethod
+    def take(cls, options: dict[str, Any], per_item_mark: bytes) -> "ReaderOptions":
+        """Remove this class's fields from a command's options, and refuse a file that may not be written."""
+        from temprel.eval.outputs import check_output
+
+        taken = cls(**{field.name: options.pop(field.name) for field in fields(cls)})
+        if taken.per_item:
+            check_output(taken.per_item, per_item_mark)
+        return taken
+
+    def backend(self) -> "Backend | str":
+        """The served model, or the name of the local one."""
+        from temprel.eval.readers.endpoint import Endpoint
+        from temprel.eval.readers.local import DEFAULT_MODEL
+
+        if self.endpoint is None:
+            return self.model or DEFAULT_MODEL
+        if not self.model:
+            raise TempRelError("--endpoint needs --model. Give the model's name on that server.")
+        return Endpoint(
+            self.endpoint,
+            self.model,
+            api_key_env=self.api_key_env,
+            timeout_s=self.timeout_s,
+            retries=self.retries,
+            concurrency=self.concurrency,
+        )
+
+    def deliver(self, board: "AnswerBoard | JudgeBoard") -> None:
+        """Print the results and write the file."""
+        from temprel.progress import notice
+
+        click.echo(json.dumps(board.to_dict(), indent=2) if self.as_json else board)
+        if self.per_item:
+            board.write_per_item(self.per_item)
+            notice(f"Wrote {self.per_item}")

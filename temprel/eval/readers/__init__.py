@@ -1,0 +1,1 @@
+"""Vision-language models that read the frames which selectors pick."""

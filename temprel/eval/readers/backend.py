@@ -1,0 +1,38 @@
+"""What a model must provide to read frames."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from PIL import Image
+
+Frames: TypeAlias = Sequence[tuple[float, Image.Image]]
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """What a model said. ``confidence`` is the probability of its least likely token, where that is known."""
+
+    text: str
+    confidence: float | None = None
+
+
+class Backend(ABC):
+    """A model that replies to text and frames.
+
+    Attributes:
+        name: For results; it holds no local path and no key.
+        identity: All that tells this model's replies from another's in the cache.
+        revision: The version of the weights, if known.
+        concurrency: How many threads may call ``reply`` at once.
+    """
+
+    name: str
+    identity: str
+    revision: str | None = None
+    concurrency: int = 1
+
+    @abstractmethod
+    def reply(self, frames: Frames, text: str, max_tokens: int) -> Reply:
+        """Show each frame with its time in seconds, then the text, and decode greedily."""

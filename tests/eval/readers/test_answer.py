@@ -1,0 +1,112 @@
+import json
+
+import pytest
+
+from temprel.errors import TempRelError
+from temprel.eval.evaluate import evaluate
+from temprel.eval.readers.answer import answer
+from temprel.eval.readers.endpoint import Endpoint
+
+
+def sighted(request):
+    """A reader that never errs about what it is shown."""
+    if "yes or no" in request.text:
+        return "Yes." if any(request.reds) else "No."
+    return "B" if any(request.reds) else "A. none"
+
+
+def rows_of(board):
+    return {(row["selector"], row["regime"]): row for row in board.to_dict()["rows"]}
+
+
+def test_accuracy_follows_the_frames_that_were_picked(items, serve):
+    board = answer(items, ["uniform", "topk"], 1, model=Endpoint(serve(sighted).url, "m"))
+    rows = rows_of(board)
+    accuracies = [rows[name, "all"]["accuracy"] for name in ("uniform", "topk", "oracle", "no frames")]
+    assert accuracies == pytest.approx([3 / 6, 1, 1, 1 / 6])
+    assert rows["uniform", "plain"]["accuracy"] == pytest.approx(1 / 3)
+    split = [rows["uniform", "all"][f"accuracy_{name}"] for name in ("found", "found_n", "missed", "missed_n")]
+    assert split == [1, 2, 0, 3]
+    gap = board.by_evidence["found_minus_missed"]
+    assert (gap.mean, gap.n) == (1, 3)
+    events = [rows["uniform", "sparse"][f"event_{name}"] for name in ("accuracy", "precision", "recall", "f1")]
+    assert events == pytest.approx([2 / 3, 1, 1 / 2, 2 / 3])
+    assert rows["no frames", "sparse"]["event_precision"] is None
+    assert rows["uniform", "plain"]["event_f1"] is None
+
+
+def test_localization_is_the_leaderboards_when_the_model_never_errs_and_lower_when_it_does(items, serve):
+    def localization_ap(respond):
+        board = answer(items, "uniform", 4, model=Endpoint(serve(respond).url, "m"), regimes="sparse")
+        return rows_of(board)["oracle", "all"]["localization_ap"]
+
+    ideal = evaluate(items, "uniform", 4, regimes="sparse").row("oracle", 4).metrics["localization_ap"].mean
+    assert localization_ap(sighted) == pytest.approx(ideal)
+    assert localization_ap(lambda request: "No") == pytest.approx(0.1) != ideal
+
+
+def test_unparsed_replies_are_counted_and_never_right(items, serve):
+    board = answer(items, "topk", 1, model=Endpoint(serve(lambda request: "A hard question.").url, "m"))
+    row = rows_of(board)["topk", "all"]
+    assert (row["accuracy"], row["unparsed"], row["event_accuracy"], row["event_unparsed"]) == (0, 6, 0, 3)
+
+
+def test_per_frame_shows_single_frames_and_a_tied_vote_is_no_answer(items, serve):
+    server = serve(sighted)
+    board = answer(items, "topk", 2, model=Endpoint(server.url, "m"), per_frame=True, regimes="sparse")
+    assert {len(request.reds) for request in server.requests} == {0, 1}
+    first = board.answers[0]
+    assert (first.replies, first.choice, first.event_said) == (("A. none", "B"), None, True)
+
+
+def test_a_failed_run_resumes_and_a_finished_one_asks_nothing(items, serve):
+    server = serve(lambda request: (500, {}) if "clip 2" in request.text else sighted(request))
+    model = Endpoint(server.url, "m", retries=0, concurrency=1)
+    with pytest.raises(TempRelError, match="resumes"):
+        answer(items, "topk", 1, model=model, regimes="plain")
+    server.respond, server.requests = sighted, []
+    first = answer(items, "topk", 1, model=model, regimes="plain")
+    assert [request.text.count("clip 2") for request in server.requests] == [1, 1]
+    assert answer(items, "topk", 1, model=model, regimes="plain").answers == first.answers
+    assert len(server.requests) == 2
+    answer(items, "topk", 1, model=Endpoint(server.url, "another"), limit=1)
+    assert len(server.requests) == 4
+
+
+def test_the_command_prints_writes_and_keeps_the_key_to_itself(items, serve, cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-made-up-for-this-test")
+    command = ("answer", items, "-k", 1, "--limit", 4, "--model", "m", "--endpoint", serve(sighted).url)
+    table = cli(*command, "--per-item", tmp_path / "out.jsonl")
+    assert "Found less missed" in table.stdout and max(map(len, table.stdout.splitlines())) <= 80
+    lines = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
+    assert {line["id"] for line in lines} == {"q0", "q1", "q3", "q4"}
+    assert (lines[0]["picks_s"], lines[0]["evidence"], lines[0]["correct"]) == ([5], "found", True)
+    document = cli(*command, "--json", "--per-item", tmp_path / "out.jsonl").stdout
+    assert json.loads(document)["provenance"]["model"]["name"] == "m"
+    assert "NaN" not in document and "sk-made" not in document + table.output
+    assert not any(b"sk-made" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+
+
+def test_mistakes_are_refused_before_any_request(items, serve, cli):
+    server = serve(sighted)
+    served = ("--model", "m", "--endpoint", server.url)
+    for arguments, message in [
+        (("--model", "gpt-4o"), "--endpoint"),
+        (("--endpoint", server.url), "needs --model"),
+        ((*served, "--per-item", items), "not earlier output"),
+        ((*served, "-k", 0), "K is 0"),
+        ((*served, "--limit", 0), "--limit is 0"),
+        ((*served, "--regime", "plane"), "Did you mean 'plain'"),
+        ((*served, "--api-key-env", "NO_SUCH_VARIABLE"), "no variable"),
+    ]:
+        result = cli("answer", items, *arguments)
+        assert result.exit_code == 1 and message in result.stderr
+    assert server.requests == []
+
+
+def test_a_generated_dataset_is_read_from_its_videos(smoke, serve):
+    model = Endpoint(serve(lambda request: "No" if "yes or no" in request.text else "A").url, "m")
+    rows = rows_of(answer(smoke, "uniform", 1, model=model, regimes=["extended", "sparse"]))
+    assert rows["oracle", "extended"]["unparsed"] == 0 and rows["oracle", "sparse"]["event_accuracy_n"] == 1
+    with pytest.raises(TempRelError, match="--tier videos"):
+        answer(smoke, model=model, tier="signals")

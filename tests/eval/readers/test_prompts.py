@@ -1,0 +1,43 @@
+import pytest
+
+from temprel.eval.readers.backend import Reply
+from temprel.eval.readers.prompts import read_choice, read_winner, read_yes_no, vote
+
+OPTIONS = ("drum, key", "key, drum", "a ball", "no, that does not happen")
+
+
+@pytest.mark.parametrize(
+    ("letter", "replies"),
+    [
+        ("B", ["B", " b ", "B.", "(B)", "**B**", "B) key, drum", "B. key", "Answer: B", "Key, drum.", "Option B"]),
+        ("C", ["The answer is C.", "A dog is seen.\nAnswer: (C)", "<think>A.</think>C", "A ball", "C\n\nIt is round."]),
+        ("C", ["The best option is **C. a ball**", "The answer is C because it is round.", "Answer: option C"]),
+        (None, ["", "A dog meets a drum.", "I cannot tell.", "E", "A or B", "A, B", "B. drum, key", "<think>B"]),
+        (None, ["Answer: A\nAnswer: B", "The answer is not A.", "The answer is a drum.", "C.S. Lewis", "B. or C."]),
+        (None, ["A. drum, key\nB. key, drum\nC. a ball", "The answer is A or B.", "A. is wrong"]),
+    ],
+)
+def test_a_choice_is_read_only_when_clear(letter, replies):
+    assert [read_choice(reply, OPTIONS) for reply in replies] == [letter] * len(replies)
+
+
+@pytest.mark.parametrize(
+    ("read", "expected", "replies"),
+    [
+        (read_yes_no, "yes", ["Yes", "yes.", "Yes, it crashes.", "Answer: **YES**"]),
+        (read_yes_no, "no", ["No", "No, nothing does.", "The answer is no."]),
+        (read_yes_no, None, ["Yes or no", "No idea", "Nothing", "Yesterday", "", "Yes, no"]),
+        (read_winner, "2", ["2", "2.", "Description 2", "Description 2 is better.", "1 is vague.\nWinner: 2"]),
+        (read_winner, None, ["1 or 2", "12", "1.5", "Both", "1. detail\n2. coverage", "Description 1 is vague."]),
+    ],
+)
+def test_verdicts_are_read_only_when_clear(read, expected, replies):
+    assert [read(reply) for reply in replies] == [expected] * len(replies)
+
+
+def test_a_vote_weighs_confidence_and_never_breaks_a_tie():
+    plain, sure, unsure = Reply("x"), Reply("x", 0.9), Reply("x", 0.4)
+    assert vote([("A", plain), ("B", plain), ("B", plain), (None, plain)]) == "B"
+    assert vote([("A", sure), ("B", unsure), ("B", unsure)]) == "A"
+    assert vote([("A", plain), ("B", plain)]) is None
+    assert vote([(None, sure)]) is None
