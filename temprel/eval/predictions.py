@@ -1,5 +1,6 @@
 """Picks made elsewhere: JSON Lines of ``{id, picks_s}``, or KFS-Bench's list of ``{id, frame_timestamps}``."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -46,6 +47,7 @@ def read_predictions(path: Path, ks: Sequence[int] = ()) -> list[Predictions]:
                 )
     if not groups:
         raise TempRelError(f'{path} holds no picks. Write lines such as {{"id": "a", "picks_s": [4, 9.5]}}.')
+    _check_spellings(path, groups)
     found: list[Predictions] = []
     for (selector, k), picks_by_id in groups.items():
         most = max(1, *map(len, picks_by_id.values()))
@@ -75,6 +77,17 @@ def named_apart(groups: list[Predictions], taken: set[str]) -> list[Predictions]
         if len({(group.selector, group.k) for group in renamed}) == len(groups):
             break
     return renamed
+
+
+def _check_spellings(path: Path, groups: Mapping[tuple[str, int | None], Mapping[str, Floats]]) -> None:
+    """Two spellings of one name would split a method's items over two rows, and each would score the rest as misses."""
+    first_spellings: dict[tuple[str, int | None], str] = {}
+    for (selector, k), picks_by_id in groups.items():
+        first = first_spellings.setdefault(
+            (unicodedata.normalize("NFKC", selector).casefold().strip(" ."), k), selector
+        )
+        if first != selector and picks_by_id.keys().isdisjoint(groups[first, k]):
+            raise TempRelError(f"{path}: one selector is spelled both {first!a} and {selector!a}. Spell it one way.")
 
 
 def _records(path: Path) -> Iterator[tuple[str, Any]]:

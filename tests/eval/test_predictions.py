@@ -77,6 +77,7 @@ def test_budgets(tmp_path):
         ('{"id": 1, "picks_s": ["0:04"]}', "finite number"),
         ('{"id": 1, "k": 0.5, "picks_s": []}', "k is 0.5"),
         ('{"id": 1, "picks_s": []}\n{"id": "1", "picks_s": []}', "line 2.*twice"),
+        ('{"id": 1, "selector": "a", "picks_s": []}\n{"id": 2, "selector": "A ", "picks_s": []}', "spelled both"),
         ("[[0, 29, 58]]", "entry 1.*an object with id"),
     ],
 )
