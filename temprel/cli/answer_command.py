@@ -12,6 +12,7 @@ from temprel.cli.reader_options import ReaderOptions, reader_options
 @click.option("-k", type=int, multiple=True, metavar="N", help="Frames to pick. Default: 8.")
 @click.option("--per-frame", is_flag=True, help="Show one frame at a time and let the frames vote; for small models.")
 @click.option("--events/--no-events", default=True, help="Also ask sparse items' yes/no question (the default).")
+@click.option("--oracle/--no-oracle", default=True, help="Also read the oracle's frames (the default).")
 @click.option("--max-tokens", default=64, metavar="N", help="The longest reply. Default: 64.")
 @reader_options
 def command(**options: Any) -> None:

@@ -40,6 +40,7 @@ def answer(
     scorer: "ScorerSpec | None" = None,
     per_frame: bool = False,
     events: bool = True,
+    oracle: bool = True,
     max_tokens: int = 64,
     max_side: int = DEFAULT_MAX_SIDE,
 ) -> AnswerBoard:
@@ -57,12 +58,14 @@ def answer(
         scorer: The model that measures relevance.
         per_frame: Show one frame at a time, and let the frames vote.
         events: Also ask the yes/no question of items that have one, of the picks and of each pick alone.
+        oracle: Also read the oracle's frames.
         max_tokens: The longest reply.
         max_side: Larger frames are shrunk to this many pixels.
     """
     ks = sorted({whole_number("K", value, least=1) for value in (k if isinstance(k, Iterable) else [k])}) or [8]
     named = [selectors] if isinstance(selectors, str) or callable(selectors) else list(selectors)
-    study = Study(open_videos(data, tier, split), [*(named or DEFAULT_SELECTORS), ORACLE], regimes, limit, scorer)
+    specs = [*(named or DEFAULT_SELECTORS), *([ORACLE] if oracle else [])]
+    study = Study(open_videos(data, tier, split), specs, regimes, limit, scorer)
     reader = Reader(model, max_tokens, max_side)
     usable = study.items("Answering", lambda item: any(_questions(item, events)), "options and an answer")
     answers = [result for item in usable for result in _read_item(item, study, reader, ks, per_frame, events)]

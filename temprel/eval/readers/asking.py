@@ -33,7 +33,7 @@ class Reader:
     def __init__(self, model: Backend | str | Path, max_tokens: int, max_side: int = DEFAULT_MAX_SIDE) -> None:
         self.max_tokens = whole_number("--max-tokens", max_tokens, least=1)
         self.max_side = whole_number("--max-side", max_side, least=16)
-        self.backend = model if isinstance(model, Backend) else LocalModel(model, max_side)
+        self.backend = model if isinstance(model, Backend) else LocalModel(model)
 
     def describe(self) -> dict[str, object]:
         """The settings behind the replies, for a result's provenance."""

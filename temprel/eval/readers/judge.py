@@ -93,7 +93,7 @@ def judge(
 
 def _panel(judges: Iterable[Model], describer: Reader) -> dict[str, Reader]:
     """The distinct judges, by name. Different ones that share a name are numbered."""
-    readers = [Reader(model, describer.max_tokens, describer.max_side) for model in judges] or [describer]
+    readers = [Reader(model, describer.max_tokens) for model in judges] or [describer]
     panel: dict[str, Reader] = {}
     for reader in {reader.backend.identity: reader for reader in readers}.values():
         name = reader.backend.name

@@ -1,7 +1,7 @@
 """A vision-language model run in this process by transformers."""
 
 import functools
-import math
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,21 +10,18 @@ from typing import Any
 from temprel.errors import TempRelError, import_extra
 from temprel.eval.readers.backend import Backend, Frames, Reply
 from temprel.keyframes.chat import chat_message
-from temprel.scorers.hardware import best_hardware
+from temprel.scorers.hardware import best_hardware, import_torch, to_array
 from temprel.scorers.weights import TRANSFORMERS_CONFIG, Weights, folder_weights, hub_weights, loading
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
 
+_REMEMBERED_FRAMES = 64
+
 
 class LocalModel(Backend):
-    """A model in a folder or on the Hub. Its weights load only when a reply is not in the cache.
+    """A model in a folder or on the Hub. Its weights load only when a reply is not in the cache."""
 
-    Args:
-        name: A folder, or ``ORG/NAME``.
-        max_side: SmolVLM enlarges every frame to one square; a lower value here shrinks that square, and the cost.
-    """
-
-    def __init__(self, name: str | Path = DEFAULT_MODEL, max_side: int | None = None) -> None:
+    def __init__(self, name: str | Path = DEFAULT_MODEL) -> None:
         folder = Path(name).expanduser()
         is_repository = isinstance(name, str) and name.count("/") == 1 and not folder.parent.is_dir()
         if not folder.is_dir() and not is_repository:
@@ -38,11 +35,10 @@ class LocalModel(Backend):
                 folder_weights(folder) if folder.is_dir() else hub_weights(str(name), (TRANSFORMERS_CONFIG,))
             )
         self.name, self.revision = self._weights.name, self._weights.revision
-        self.identity = f"local {self.revision} {best_hardware().precision} {max_side}"
-        self._max_side = max_side
+        self.identity = f"local {self.revision} {best_hardware().precision}"
 
     def reply(self, frames: Frames, text: str, max_tokens: int) -> Reply:
-        processor, model = self._processor, _load_model(self._weights)
+        processor, model = _load(self._weights)
         message = chat_message(frames, text, "transformers")
         try:
             inputs = processor.apply_chat_template(
@@ -54,39 +50,45 @@ class LocalModel(Backend):
         except (RuntimeError, ValueError, IndexError) as error:
             reason = str(error).strip().partition("\n")[0][:200]
             raise TempRelError(
-                f"{self.name} failed on {len(frames)} frames: {reason}\nTry a lower -k or --max-side, or --per-frame."
+                f"{self.name} failed on {len(frames)} frames: {reason}\nTry a lower -k, or --per-frame."
             ) from error
         tokens = output.sequences[0, -len(output.scores) :]
         confidence = min(float(scores.float().softmax(-1).max()) for scores in output.scores)
         return Reply(processor.decode(tokens, skip_special_tokens=True).strip(), confidence)
 
-    @functools.cached_property
-    def _processor(self) -> Any:
-        processor = _load("AutoProcessor", self._weights)
-        images: Any = getattr(processor, "image_processor", None)
-        # Tiling is meant for documents; it would make each frame cost over ten times as much.
-        if hasattr(images, "do_image_splitting"):
-            images.do_image_splitting = False
-        if type(processor).__name__ == "SmolVLMProcessor" and self._max_side:
-            side = images.max_image_size["longest_edge"]
-            token_side = side // math.isqrt(processor.image_seq_len)
-            tokens_across = max(1, min(side, self._max_side) // token_side)
-            images.max_image_size = {"longest_edge": tokens_across * token_side}
-            processor.image_seq_len = tokens_across**2
-        return processor
-
 
 @functools.cache
-def _load_model(weights: Weights) -> Any:
-    hardware = best_hardware()
-    return _load("AutoModelForImageTextToText", weights, dtype=hardware.precision).eval().to(hardware.device)
-
-
-def _load(kind: str, weights: Weights, **options: Any) -> Any:
-    loader = getattr(import_extra("transformers", "models", "Running a model locally"), kind)
-    source, revision = (weights.config.parent, "main") if weights.is_local else (weights.name, weights.revision)
+def _load(weights: Weights) -> tuple[Any, Any]:
+    transformers = import_extra("transformers", "models", "Running a model locally")
+    source, revision = (str(weights.config.parent), "main") if weights.is_local else (weights.name, weights.revision)
+    hardware, options = best_hardware(), {"revision": revision, "trust_remote_code": False}
     with _as_model_errors(weights.name):
-        return loader.from_pretrained(source, revision=revision, trust_remote_code=False, **options)
+        processor = transformers.AutoProcessor.from_pretrained(source, **options)
+        model = transformers.AutoModelForImageTextToText.from_pretrained(source, dtype=hardware.precision, **options)
+    # Tiling is meant for documents; it would make each frame cost over ten times as much.
+    if hasattr(getattr(processor, "image_processor", None), "do_image_splitting"):
+        processor.image_processor.do_image_splitting = False
+    if model.config.model_type in ("smolvlm", "idefics3"):
+        _remember_frames(model.model.vision_model)
+    return processor, model.eval().to(hardware.device)
+
+
+def _remember_frames(tower: Any) -> None:
+    """Encode a frame once, however many prompts show it. The vision tower is most of a small model's work."""
+    encode, torch = tower.forward, import_torch()
+    seen: dict[bytes, Any] = {}
+
+    def forward(pixel_values: Any, patch_attention_mask: Any, **options: Any) -> Any:
+        outputs = []
+        for pixels, mask in zip(pixel_values.split(1), patch_attention_mask.split(1), strict=True):
+            key = hashlib.sha256(to_array(pixels).tobytes() + to_array(mask).tobytes()).digest()
+            seen[key] = seen.pop(key, None) or encode(pixel_values=pixels, patch_attention_mask=mask, **options)
+            outputs.append(seen[key])
+            if len(seen) > _REMEMBERED_FRAMES:
+                del seen[next(iter(seen))]
+        return type(outputs[0])(last_hidden_state=torch.cat([output.last_hidden_state for output in outputs]))
+
+    tower.forward = forward
 
 
 @contextmanager
