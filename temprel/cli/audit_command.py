@@ -25,7 +25,7 @@ def command(data: str, tier: str | None, as_json: bool) -> None:
     from temprel.eval.audit.run import audit
 
     result = audit(data, tier=tier)
-    counts = Counter(check.verdict for check in result.checks)
+    counts = Counter[str](check.verdict for check in result.checks)
     if not result.checks:
         raise click.ClickException(f"{data} has nothing to audit: no options, no splits and none of TempRel's regimes.")
     if as_json:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from functools import lru_cache
 from itertools import islice
 
@@ -44,7 +43,7 @@ def backgrounds(plan: Plan, footage: Sequence[FootageSource], start_frame: int) 
             views = ((planes, 0) for planes in islice(filmed, frames.start - shot.start_frame, None))
         else:
             painted = _painted(plan, shot)
-            views = ((painted, _camera_px(plan, shot, frame)) for frame in frames)
+            views = ((painted, camera_px(plan, shot, frame)) for frame in frames)
         for frame, (planes, x) in zip(frames, views, strict=False):
             effect = overrides.get(frame)
             if effect and effect.what == "card":
@@ -61,7 +60,7 @@ def jolt_px(plan: Plan, shake: Effect, frame: int) -> tuple[int, int]:
     return even(radius * math.cos(angle)), even(radius * (1 + math.sin(angle)))
 
 
-def _camera_px(plan: Plan, shot: Shot, frame: int) -> int:
+def camera_px(plan: Plan, shot: Shot, frame: int) -> int:
     travelled = shot.pan * plan.height / 1000 * (frame - shot.start_frame) / plan.video_fps
     return even(shot.seed / 10_000 * scenery.SCREENS * plan.width + travelled)
 
@@ -124,13 +123,12 @@ def _filmed(plan: Plan, shot: Shot, end_frame: int, source: FootageSource) -> It
     start_s = spare_s * shot.seed / 10_000
     while True:
         shown = 0
-        with closing(sample_frames(source.path, plan.video_fps, start_s=start_s)) as frames:
-            for frame in frames:
-                planes = planes_of(_cover(frame.rgb(), plan.width, plan.height))
-                # A source slower than the plan holds each frame for several ticks.
-                for _ in range(max(1, int((frame.time_s - start_s) * plan.video_fps) + 1 - shown)):
-                    shown += 1
-                    yield planes
+        for frame in sample_frames(source.path, plan.video_fps, start_s=start_s):
+            planes = planes_of(_cover(frame.rgb(), plan.width, plan.height))
+            # A source slower than the plan holds each frame for several ticks.
+            for _ in range(max(1, int((frame.time_s - start_s) * plan.video_fps) + 1 - shown)):
+                shown += 1
+                yield planes
         if not shown and not start_s:
             raise TempRelError(f"{source.path}: no frame can be read. Remove it from the footage.")
         start_s = 0.0

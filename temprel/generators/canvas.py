@@ -47,8 +47,9 @@ class Sprite:
         # Converting at twice the size gives chroma for every pixel, to be weighted by alpha before it is halved.
         y, u, v = planes_of(np.asarray(cv2.resize(rgba[..., :3], None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)))
         full = [cv2.multiply(plane, alpha, scale=1 / 255) for plane in (np.ascontiguousarray(y[::2, ::2]), u, v)]
-        *chroma, clear = (np.asarray(cv2.resize(p, size, interpolation=cv2.INTER_AREA)) for p in (*full[1:], ~alpha))
-        return cls((np.asarray(full[0]), *chroma), (~alpha, clear, clear))
+        halved = [cv2.resize(plane, size, interpolation=cv2.INTER_AREA) for plane in (*full[1:], ~alpha)]
+        y, u, v, clear = (np.asarray(plane, np.uint8) for plane in (full[0], *halved))
+        return cls((y, u, v), (~alpha, clear, clear))
 
     def draw(self, planes: Planes, x: int, y: int) -> None:
         """Blend onto ``planes`` with the top left corner at even ``x`` and ``y``, clipped to the picture."""

@@ -68,7 +68,7 @@ def _skyline(place: Place, width: int, rng: np.random.Generator) -> NDArray[np.f
         return np.asarray(0.5 + 0.45 * np.sum(waves, axis=0))
     if place.skyline == "peaks":
         heights = rng.uniform(0.1, 0.7, 14) + 0.6 * (np.arange(14) % 2)
-        return np.interp(turn, (np.arange(14) + rng.uniform(-0.3, 0.3, 14)) / 14, heights, period=1)
+        return np.asarray(np.interp(turn, (np.arange(14) + rng.uniform(-0.3, 0.3, 14)) / 14, heights, period=1))
     if place.skyline == "towers":
         return rng.uniform(0.3, 1.4, 32)[(32 * turn).astype(int)]
     if place.skyline == "sea":

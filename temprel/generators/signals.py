@@ -14,6 +14,12 @@ from temprel.generators.sound import EFFECT_MEAN_LEVEL, ambient_level
 Curve = NDArray[np.float32]
 Indices = NDArray[np.intp]
 
+# Flow in pixels: of a still camera, for each 100 of pan, for the area of actors, for that of sliding ones, at a cut.
+# A second apart, a sliding actor has moved too far for the flow to follow.
+_FLOW_AT_ONE_FPS = (1.44, 2.14, 0.75, 0.14, 1.1)
+_FLOW_AT_FOUR_FPS = (0.16, 0.56, 1.33, 2.69, 1.1)
+_EFFECT_FLOW = {"shake": 3.2, "card": 4.9}
+
 
 @dataclass(frozen=True)
 class Screen:
@@ -55,17 +61,17 @@ class Screen:
 
 def simulate_motion(plan: Plan, screen: Screen, rng: np.random.Generator) -> Curve:
     """Mean optical flow since the previous candidate."""
-    pan = np.abs([shot.pan for shot in plan.shots]) / plan.fps
-    motion = (0.02 * pan * rng.lognormal(0, 0.3, len(pan)))[screen.shot]
+    still, panning, moving, sliding, cutting = _FLOW_AT_ONE_FPS if plan.fps < 2 else _FLOW_AT_FOUR_FPS
     area = screen.size[screen.actor] ** 2
-    motion += 1.5 * area.sum(axis=0) / np.sqrt(plan.fps)
-    changed = screen.actor[:, 1:] != screen.actor[:, :-1]
-    motion[1:] += 6 * (changed * np.maximum(area[:, 1:], area[:, :-1])).sum(axis=0)
-    motion[1:] += 3 * (screen.shot[1:] != screen.shot[:-1])
+    slides = (np.diff(screen.actor, prepend=-1) != 0) * np.maximum(area, np.roll(area, 1, axis=1))
+    motion = still + panning * np.abs([shot.pan / 100 for shot in plan.shots])[screen.shot] + moving * area.sum(axis=0)
+    motion += sliding * np.convolve(slides.sum(axis=0), np.ones(3))[1:-1]
+    motion[1:] += cutting * (np.diff(screen.shot) != 0)
+    motion *= rng.lognormal(-0.04, 0.28, len(plan.shots))[screen.shot] * rng.lognormal(-0.07, 0.38, len(motion))
     for start, end, what, _ in plan.effects:
-        if what in ("shake", "card"):
-            motion[screen.during(start, end + 1)] += 2 if what == "shake" else 5
-    motion *= rng.lognormal(0, 0.3, len(motion))
+        if what in _EFFECT_FLOW:
+            during = motion[screen.during(start, end + 1)]
+            during += _EFFECT_FLOW[what] * rng.lognormal(0, 0.25) * rng.lognormal(0, 0.2, len(during))
     motion[0] = 0
     return motion.astype(np.float32)
 
