@@ -26,12 +26,11 @@ def cost(*words: str) -> tuple[float, float]:
 
 
 def costs(folder: Path, items: int) -> dict[str, tuple[float, float]]:
-    """Generate, evaluate and validate ``items`` test signal items of each regime."""
+    """Generate and evaluate ``items`` test signal items of each regime."""
     sizes = ("--tier", "signals", "--split", "test", "--items", str(items))
     return {
         "generate": cost("generate", "--out", str(folder), *sizes, "--workers", "1"),
         "eval --selector crest": cost("eval", str(folder), "--selector", "crest", "--workers", "1"),
-        "validate": cost("validate", str(folder)),
     }
 
 

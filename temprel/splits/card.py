@@ -62,11 +62,11 @@ class Edition:
 
 def render_card(manifest: Manifest, edition: Edition | None = None) -> str:
     """The whole ``README.md`` of a dataset."""
-    front = yaml.safe_dump(_front_matter(manifest, edition), sort_keys=False)
+    front = yaml.safe_dump(_front_matter(manifest), sort_keys=False)
     return f"---\n{front}---\n\n{describe(manifest, edition)}"
 
 
-def _front_matter(manifest: Manifest, edition: Edition | None) -> dict[str, Any]:
+def _front_matter(manifest: Manifest) -> dict[str, Any]:
     configs: dict[str, list[dict[str, str]]] = {}
     for table in manifest.tables:
         digest = digest_of(manifest.files[path] for path in table.paths)
@@ -75,9 +75,12 @@ def _front_matter(manifest: Manifest, edition: Edition | None) -> dict[str, Any]
     for split in layout.SPLITS:
         if layout.preview_path(split) in manifest.files:
             configs.setdefault("preview", []).append({"split": split, "path": layout.preview_path(split)})
-    # `datasets` keys a local folder's cache by this YAML, and a Hub dataset's by its commit.
-    freshness = {} if edition else {"description": f"digest {manifest.digest()}"}
-    entries = [{"config_name": name, **freshness, "data_files": data_files} for name, data_files in configs.items()]
+    # `datasets` keys a local folder's cache by this YAML, and the names of the videos' tables never change.
+    description = f"digest {manifest.digest()}"
+    entries = [
+        {"config_name": name, "description": description, "data_files": data_files}
+        for name, data_files in configs.items()
+    ]
     licence = manifest.licence or (None if manifest.origin.holds_others_work else GENERATED_LICENCE)
     return {
         "pretty_name": "TempRel",

@@ -17,7 +17,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from temprel.errors import TempRelError
-from temprel.files import PARTIAL_SUFFIX, sha256_of, write_text
+from temprel.files import PARTIAL_SUFFIX, atomic_path, sha256_of, write_text
 from temprel.progress import notice
 from temprel.splits.layout import CARD, MANIFEST, inside
 from temprel.splits.manifest import Manifest, read_manifest
@@ -91,7 +91,8 @@ class Draft:
         if written and card.is_file() and (digest := sha256_of(card)) != written.sha256:
             kept = card.with_stem(f"README-edited-{digest[:8]}")
             if not kept.exists():
-                kept.write_bytes(card.read_bytes())
+                with atomic_path(kept) as partial:
+                    shutil.copyfile(card, partial)
             notice(f"{card} was edited, so that version is kept as {kept.name}.")
 
 

@@ -165,9 +165,7 @@ def _check_card(card: Path) -> None:
 def _create(api: HfApi, plan: Publication) -> Remote:
     # Without exist_ok: a repository that someone made since the checks has passed none of them.
     api.create_repo(plan.repo, repo_type="dataset", private=not plan.public)
-    remote = look_at(api, plan.repo)
-    _check_visibility(plan.repo, remote, public=plan.public)
-    return remote
+    return look_at(api, plan.repo)
 
 
 def _upload(api: HfApi, plan: Publication, remote: Remote, files: Mapping[str, Path]) -> str:

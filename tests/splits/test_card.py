@@ -1,4 +1,4 @@
-"""Run `python tests/splits/test_card.py` to bring DATASET_CARD.md up to date."""
+"""Run `python -m tests.splits.test_card` to bring DATASET_CARD.md up to date."""
 
 from dataclasses import fields, replace
 from pathlib import Path
