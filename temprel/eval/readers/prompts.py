@@ -15,8 +15,11 @@ _SECOND_THOUGHT = re.compile(r"(?:(?:or|and) )?\(?[A-Z](?:[).,]|$| or | and )|is
 _OPTION_LINE = re.compile(r"^\(?[A-Z12][.)] ", re.MULTILINE)
 _YES_NO = re.compile(r"(yes|no)(?: *(?:\n|$)|[.,!:;]| -)(?! *(?:yes|no)\W*$)", re.IGNORECASE)
 _WINNER = re.compile(
-    r"(?:description )?[(\[]?([12])[)\]]?(?: is (?:the )?better)?(?:\.(?!\d)| *(?:\n|$))", re.IGNORECASE
+    r"(?:the )?(?:description )?[(\[]?(1|2|first|second)[)\]]?(?: description| one)?"
+    r"(?:\.(?!\d)| *(?:\n|$)| is (?:the )?better\b)",
+    re.IGNORECASE,
 )
+_NUMBERS = {"1": "1", "first": "1", "2": "2", "second": "2"}
 
 
 def lettered(options: Sequence[str]) -> dict[str, str]:
@@ -86,7 +89,7 @@ def read_yes_no(text: str) -> str | None:
 
 def read_winner(text: str) -> str | None:
     """``1`` or ``2``, if the reply names one description as the better."""
-    return _read(text, lambda statement: match[1] if (match := _WINNER.match(statement)) else None)
+    return _read(text, lambda statement: _NUMBERS[match[1].lower()] if (match := _WINNER.match(statement)) else None)
 
 
 def vote(ballots: Iterable[tuple[str | None, Reply]]) -> str | None:

@@ -28,6 +28,8 @@ def test_a_choice_is_read_only_when_clear(letter, replies):
         (read_yes_no, "no", ["No", "No, nothing does.", "The answer is no."]),
         (read_yes_no, None, ["Yes or no", "No idea", "Nothing", "Yesterday", "", "Yes, no"]),
         (read_winner, "2", ["2", "2.", "Description 2", "Description 2 is better.", "1 is vague.\nWinner: 2"]),
+        (read_winner, "1", ["The first description is better. It is exact.", "Description 1 is better than 2."]),
+        (read_winner, None, ["First, both are vague.", "The first description is vague."]),
         (read_winner, None, ["1 or 2", "12", "1.5", "Both", "1. detail\n2. coverage", "Description 1 is vague."]),
     ],
 )
