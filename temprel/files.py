@@ -10,6 +10,10 @@ from typing import TextIO
 from temprel.errors import TempRelError
 
 PARTIAL_SUFFIX = ".partial"
+VIDEO_SUFFIXES = frozenset(
+    {".3gp", ".asf", ".avi", ".flv", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf"}
+    | {".ogv", ".ts", ".vob", ".webm", ".wmv"}
+)
 
 
 @contextmanager

@@ -1,9 +1,12 @@
 """One ordered, streaming map that runs in this process, on a local pool or on a Dask cluster."""
 
+import os
 import signal
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -51,14 +54,28 @@ def run_tasks(
 
 @contextmanager
 def _pool(workers: int) -> Iterator[tuple[Executor, Callable[[], int]]]:
-    # Workers ignore Ctrl-C: the parent ends them, and so they print no tracebacks.
-    executor = loky.ProcessPoolExecutor(
-        workers, env=_ONE_THREAD, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN), timeout=30
-    )
+    executor = loky.ProcessPoolExecutor(workers, env=_ONE_THREAD, initializer=_serve, initargs=(os.getpid(),))
     try:
         yield executor, lambda: workers
+    except BrokenExecutor as error:
+        raise TempRelError(
+            "A worker process died, perhaps for lack of memory. Run again with fewer --workers."
+        ) from error
     finally:
         executor.shutdown(kill_workers=True)
+
+
+def _serve(parent: int) -> None:
+    """Leave Ctrl-C to the parent, which ends its workers, and end with a parent that is killed outright."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager

@@ -11,7 +11,7 @@ import loky
 import numpy as np
 
 from temprel.errors import TempRelError
-from temprel.keyframes.video import FPS_WITH_QUERY, FPS_WITHOUT_QUERY
+from temprel.eval.inputs import fps_of
 from temprel.media.decode import TIME_TOLERANCE_S
 from temprel.parallel import run_tasks
 from temprel.progress import progress_bar
@@ -75,8 +75,7 @@ def _measure_chunk(root: Path, spec: ScorerSpec, revision: str, chunk: Chunk) ->
         raise TempRelError(f"A worker has revision {scorer.revision} of {scorer.name}, not {revision}. Update it.")
     items = []
     for item in chunk.items(plans=True):
-        fps = item.fps or (FPS_WITHOUT_QUERY if item.question is None else FPS_WITH_QUERY)
-        measured = measure_video(root / str(item.video_path), fps=fps, query=item.question, scorer=scorer)
+        measured = measure_video(root / str(item.video_path), fps=fps_of(item), query=item.question, scorer=scorer)
         items.append(_with_curves(item, measured))
     return items
 

@@ -12,14 +12,11 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from temprel.errors import TempRelError
+from temprel.files import VIDEO_SUFFIXES
 from temprel.limits import MAX_DURATION_S, MAX_FRAME_PIXELS, check_limit
 
 VideoPath: TypeAlias = str | os.PathLike[str]
 
-VIDEO_SUFFIXES = frozenset(
-    {".3gp", ".asf", ".avi", ".flv", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf"}
-    | {".ogv", ".ts", ".vob", ".webm", ".wmv"}
-)
 # Only formats that hold their own data: a playlist would make FFmpeg open other files or URLs.
 # The sound formats are there so that such a file is told what it lacks.
 _OPEN_OPTIONS = {

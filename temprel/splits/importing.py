@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from temprel.errors import TempRelError, unknown_name
-from temprel.files import atomic_path, sha256_of
+from temprel.files import VIDEO_SUFFIXES, atomic_path, sha256_of
 from temprel.limits import MAX_ITEMS, check_limit
 from temprel.progress import notice, progress_bar
 from temprel.splits import layout
@@ -20,7 +20,7 @@ from temprel.splits.importers.aks import read_aks
 from temprel.splits.importers.anomalies import read_ucf_crime, read_xd_violence
 from temprel.splits.importers.intervals import read_csv, read_kfs_bench
 from temprel.splits.importers.qvhighlights import read_qvhighlights
-from temprel.splits.importers.request import VIDEO_SUFFIXES, Imported, Request, video_stem
+from temprel.splits.importers.request import Imported, Request, video_stem
 from temprel.splits.item import Item
 from temprel.splits.manifest import Manifest, Origin
 from temprel.splits.source import open_source

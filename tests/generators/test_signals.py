@@ -117,7 +117,7 @@ def test_the_siglip_profile_has_the_measured_levels():
 
 def test_the_probability_profile_is_squashed():
     scores = np.concatenate([item.relevance for item in signals("extended", 60, 400, scorer_profile="probability")])
-    assert 0 < scores.min() and scores.max() < 1
+    assert scores.min() > 0 and scores.max() < 1
     assert np.mean((scores < 0.2) | (scores > 0.8)) > 0.7
 
 

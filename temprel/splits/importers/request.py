@@ -4,23 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
 from temprel.errors import TempRelError
+from temprel.files import VIDEO_SUFFIXES
 from temprel.splits.item import Item
-
-VIDEO_SUFFIXES = (
-    ".mp4",
-    ".m4v",
-    ".mov",
-    ".mkv",
-    ".webm",
-    ".avi",
-    ".ts",
-    ".mts",
-    ".mpg",
-    ".mpeg",
-    ".wmv",
-    ".flv",
-    ".ogv",
-)
 
 
 @dataclass(frozen=True, slots=True)
