@@ -25,7 +25,7 @@ def recognition_auc(rounds: int, size_pct: int = 37) -> NDArray[np.float64]:
     things = np.concatenate([rng.permutation(THINGS) for _ in range(rounds)])
     pairs = np.stack([animals, things], axis=1)
     scorer = load_scorer()
-    frames = scorer.embed_images([_frame(pair.tolist(), size_pct, rng) for pair in pairs])
+    frames = scorer.embed_images([meeting(pair.tolist(), size_pct, rng) for pair in pairs])
     aucs = []
     for number, kind in enumerate(KINDS):
         scores, shown = frames @ scorer.embed_text(f"the {kind.name}"), (pairs == number).any(axis=1)
@@ -33,7 +33,7 @@ def recognition_auc(rounds: int, size_pct: int = 37) -> NDArray[np.float64]:
     return np.array(aucs)
 
 
-def _frame(pair: list[int], size_pct: int, rng: np.random.Generator) -> Image.Image:
+def meeting(pair: list[int], size_pct: int, rng: np.random.Generator) -> Image.Image:
     shot = Shot(0, int(rng.integers(len(PLACES))), int(rng.integers(10_000)), 0)
     sides = rng.permutation(2).tolist()
     actors = [

@@ -8,6 +8,7 @@ from .eval.leaderboard import Leaderboard as Leaderboard
 from .eval.merge import merge as merge
 from .eval.metrics import score_picks as score_picks
 from .eval.readers.answer import answer as answer
+from .eval.readers.endpoint import Endpoint as Endpoint
 from .eval.readers.judge import judge as judge
 from .eval.report.page import write_report as write_report
 from .eval.score import score as score

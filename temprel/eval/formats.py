@@ -57,7 +57,7 @@ def format_board(
         return "\n\n".join(
             [_markdown_text(heading(board)), *map(_markdown, tables), *map(_markdown_text, notes(board))]
         )
-    return "\n\n".join([_wrapped(heading(board)), *map(_terminal, tables), "\n".join(map(_wrapped, notes(board)))])
+    return "\n\n".join([wrapped(heading(board)), *map(terminal, tables), "\n".join(map(wrapped, notes(board)))])
 
 
 def _document(board: Leaderboard, by: Sequence[str], frames_for: float | None) -> dict[str, Any]:
@@ -105,11 +105,11 @@ def _printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
-def _wrapped(text: str) -> str:
+def wrapped(text: str) -> str:
     return textwrap.fill(_printable(text), WIDTH, break_on_hyphens=False)
 
 
-def _terminal(table: Table) -> str:
+def terminal(table: Table) -> str:
     """A table that is too wide goes on below, and a name that is too long gets a line of its own."""
     names = [_printable(name) for name in table.selectors]
     rank_width = max(4, *map(len, table.ranks)) + 1 if table.ranks else 0
@@ -124,7 +124,7 @@ def _terminal(table: Table) -> str:
     for page in pages:
         groups, headings, *cells = ("".join(parts) for parts in zip(*page, strict=True))
         name_width = min(longest, WIDTH - rank_width - len(headings))
-        title = "" if parts else _wrapped(table.title)
+        title = "" if parts else wrapped(table.title)
         lead_width = rank_width + name_width
         lines = [title.ljust(lead_width) + groups] if len(title) <= lead_width else [title, " " * lead_width + groups]
         lines.append(("rank" if rank_width else "").ljust(rank_width) + "selector".ljust(name_width) + headings)

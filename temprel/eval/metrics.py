@@ -105,7 +105,7 @@ def score_pick_sets(
         step = max(1, _BLOCK_VALUES // len(times_s))
         for first in range(0, len(pick_sets), step):
             beliefs = np.empty((min(step, len(pick_sets) - first), len(times_s)))
-            _fill_beliefs(beliefs, picks_s, hits, bounds[first:], times_s, length_s)
+            fill_beliefs(beliefs, picks_s, hits, bounds[first:], times_s, length_s)
             values[first : first + step, _AP], values[first : first + step, _AUC] = ranking_quality(beliefs, labels)
     return values
 
@@ -170,7 +170,7 @@ def _fill_clue_metrics(
 
 
 @compiled
-def _fill_beliefs(
+def fill_beliefs(
     beliefs: Floats, picks_s: Floats, hits: Mask, bounds: Indices, times_s: Floats, duration_s: float
 ) -> None:
     """For each set and candidate, m / (h + m) in whole billionths; zero throughout for a set with no hit."""

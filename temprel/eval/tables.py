@@ -68,7 +68,7 @@ def factor_tables(board: Leaderboard, factor: str) -> list[Table]:
         for row in sorted((row for row in by_level if row.k == k), key=lambda row: order[row.selector]):
             levels.setdefault(row.regime, []).append(row)
         columns = [
-            Column(f"n={rows[0].n}", [_with_margin(row.metrics.get("hit_rate")) for row in rows], group=level)
+            Column(f"n={rows[0].n}", [with_margin(row.metrics.get("hit_rate")) for row in rows], group=level)
             for level, rows in levels.items()
         ]
         tables.append(Table(f"K = {k}: hit rate by {factor}", [_name(row) for row in overall], columns))
@@ -148,10 +148,10 @@ def _ranking(rows: dict[str, list[Row]], k: int) -> Table:
 
 
 def _differences(rows: dict[str, list[Row]], title: str) -> Table:
-    columns = [Column(ALL, [_interval(row.difference) for row in rows[ALL]])]
+    columns = [Column(ALL, [interval_text(row.difference) for row in rows[ALL]])]
     if len(rows) > 2:
         shown = {name: level for name, level in rows.items() if name != ALL}
-        columns += [Column(name, [_with_margin(row.difference, "+") for row in level]) for name, level in shown.items()]
+        columns += [Column(name, [with_margin(row.difference, "+") for row in level]) for name, level in shown.items()]
     return Table(title, [_name(row) for row in rows[ALL]], columns)
 
 
@@ -177,13 +177,13 @@ def _margin(estimate: Estimate | None, digits: int = 3) -> str:
     return f"{max(estimate.high - estimate.mean, estimate.mean - estimate.low, 0):.{digits}f}".removeprefix("0")
 
 
-def _with_margin(estimate: Estimate | None, sign: str = "") -> str:
+def with_margin(estimate: Estimate | None, sign: str = "") -> str:
     if estimate is None:
         return ABSENT
     return f"{estimate.mean:{sign}.2f}" + ("" if math.isnan(estimate.low) else f"±{_margin(estimate, 2)}")
 
 
-def _interval(estimate: Estimate | None) -> str:
+def interval_text(estimate: Estimate | None) -> str:
     if estimate is None:
         return ABSENT
     return f"{estimate.mean:+.3f}" + (

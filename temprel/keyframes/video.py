@@ -19,7 +19,7 @@ from temprel.selectors.candidates import Candidates, whole_number
 from temprel.selectors.registry import SelectorLike, resolve
 from temprel.selectors.selector import Selector
 
-SELECTOR_WITH_QUERY = "crest"
+SELECTOR_WITH_QUERY = "summit"
 SELECTOR_WITHOUT_QUERY = "ears"
 FPS_WITH_QUERY = 1.0
 FPS_WITHOUT_QUERY = 4.0

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from temprel.errors import TempRelError
-from temprel.eval.metrics import Evidence, Floats, _fill_beliefs, ranking_quality, score_picks
+from temprel.eval.metrics import Evidence, Floats, fill_beliefs, ranking_quality, score_picks
 from temprel.eval.oracle import ORACLE
 from temprel.eval.readers import prompts
 from temprel.eval.readers.answer_board import NO_FRAMES, AnswerBoard, ItemAnswer
@@ -143,8 +143,6 @@ def _localization_ap(
     read = [at for at, verdict in enumerate(verdicts) if verdict is not None]
     said_yes = np.array([verdicts[at] for at in read], dtype=np.bool_)
     beliefs, length_s = np.empty((1, len(times_s))), float(item.duration_s or times_s[-1] or 1)
-    _fill_beliefs(
-        beliefs, np.array([picks_s[at] for at in read]), said_yes, np.array([0, len(read)]), times_s, length_s
-    )
+    fill_beliefs(beliefs, np.array([picks_s[at] for at in read]), said_yes, np.array([0, len(read)]), times_s, length_s)
     precision = ranking_quality(beliefs, Evidence.of(item.evidence).labels(times_s))[0][0]
     return None if np.isnan(precision) else float(precision)

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from temprel.eval.formats import _terminal, _wrapped
+from temprel.eval.formats import terminal, wrapped
 from temprel.eval.readers.answer_board import EVIDENCE_LEVELS, AnswerBoard, AnswerRow
 from temprel.eval.readers.judge_board import JudgeBoard
 from temprel.eval.rows import ALL
 from temprel.eval.statistics import Estimate
-from temprel.eval.tables import ABSENT, Column, Table, _interval, _with_margin
+from temprel.eval.tables import ABSENT, Column, Table, interval_text, with_margin
 
 _EVENT_METRICS = {
     "event_accuracy": "accuracy",
@@ -30,20 +30,20 @@ def format_answers(board: AnswerBoard) -> str:
         regimes = list(dict.fromkeys(row.regime for row in board.rows if row.regime != ALL))
         columns = [
             budgets,
-            Column(ALL, [_with_margin(_defined(row.metrics["accuracy"])) for row in overall]),
+            Column(ALL, [with_margin(_defined(row.metrics["accuracy"])) for row in overall]),
             *(
                 Column(regime, _means([row for row in board.rows if row.regime == regime], "accuracy"))
                 for regime in (regimes if len(regimes) > 1 else ())
             ),
             Column("unparsed", [str(row.unparsed) for row in overall]),
         ]
-        parts += [_terminal(Table("Accuracy", names, columns)), _by_evidence(board, overall)]
+        parts += [terminal(Table("Accuracy", names, columns)), _by_evidence(board, overall)]
     if overall[0].metrics["event_accuracy"].n:
         columns = [budgets, *(Column(text, _means(overall, name)) for name, text in _EVENT_METRICS.items())]
         columns.append(Column("unparsed", [str(row.event_unparsed) for row in overall]))
         title = f"Does the event happen? Yes or no, on {overall[0].metrics['event_accuracy'].n:,} items"
-        parts.append(_terminal(Table(title, names, columns)))
-    return "\n\n".join([*parts, _wrapped(notes + " So does a tied vote." * board.provenance["per_frame"])])
+        parts.append(terminal(Table(title, names, columns)))
+    return "\n\n".join([*parts, wrapped(notes + " So does a tied vote." * board.provenance["per_frame"])])
 
 
 def format_verdicts(board: JudgeBoard) -> str:
@@ -54,7 +54,7 @@ def format_verdicts(board: JudgeBoard) -> str:
         rows = rows[:1] if len(rows) == 2 and rows[0].n == rows[1].n else rows
         columns = [
             Column("regime", [row.regime for row in rows]),
-            Column("win rate", [_with_margin(_defined(row.win_rate)) for row in rows]),
+            Column("win rate", [with_margin(_defined(row.win_rate)) for row in rows]),
             *(
                 Column(name, [str(getattr(row, name)) for row in rows])
                 for name in ("wins", "losses", "ties", "unparsed")
@@ -62,21 +62,21 @@ def format_verdicts(board: JudgeBoard) -> str:
             Column("p", [ABSENT if row.p_value is None else f"{row.p_value:.2g}" for row in rows]),
         ]
         title = f"{board.selector} against {board.opponent} at K = {board.provenance['k']}, judged by {judge}"
-        table = _terminal(Table(title, [board.selector] * len(rows), columns))
+        table = terminal(Table(title, [board.selector] * len(rows), columns))
         first = rows[0].first_shown_rate
         bias = "" if first is None else f"The description shown first won {first:.0%} of runs. "
-        parts.append(f"{table}\n" + _wrapped(f"{bias}Unparsed runs: {rows[0].unparsed_runs:,}."))
+        parts.append(f"{table}\n" + wrapped(f"{bias}Unparsed runs: {rows[0].unparsed_runs:,}."))
     for entry in board.agreements:
-        share = _with_margin(_defined(entry.agreement))
-        parts.append(_wrapped(f"Agreement of {' and '.join(entry.judges)}: {share} on {entry.agreement.n:,} items."))
+        share = with_margin(_defined(entry.agreement))
+        parts.append(wrapped(f"Agreement of {' and '.join(entry.judges)}: {share} on {entry.agreement.n:,} items."))
     notes = "Intervals are 95%, resampling videos. p is a two-sided binomial test of wins against losses."
-    return "\n\n".join([*parts, _wrapped(notes)])
+    return "\n\n".join([*parts, wrapped(notes)])
 
 
 def _heading(about: Mapping[str, Any], count: int) -> str:
     data = " ".join(filter(None, (about["data"], about["tier"], about["split"])))
     manner = ", one frame at a time" if about.get("per_frame") else ""
-    return _wrapped(f"{data}, {count:,} items, read by {about['model']['name']}{manner}")
+    return wrapped(f"{data}, {count:,} items, read by {about['model']['name']}{manner}")
 
 
 def _by_evidence(board: AnswerBoard, overall: Sequence[AnswerRow]) -> str:
@@ -85,10 +85,12 @@ def _by_evidence(board: AnswerBoard, overall: Sequence[AnswerRow]) -> str:
     columns = [Column("K", [*(str(row.k) for row in rows), ""]), Column("hit rate", [*_means(rows, "hit_rate"), ""])]
     for level in EVIDENCE_LEVELS:
         estimates = [of[f"accuracy_{level}"] for of in metrics]
-        columns.append(Column(level, [f"{_with_margin(e)} ({e.n})" if e.n else ABSENT for e in estimates]))
-    table = _terminal(Table("Accuracy (answers) by evidence", [*(row.selector for row in rows), "pooled"], columns))
+        columns.append(Column(level, [f"{with_margin(e)} ({e.n})" if e.n else ABSENT for e in estimates]))
+    table = terminal(Table("Accuracy (answers) by evidence", [*(row.selector for row in rows), "pooled"], columns))
     gap = board.by_evidence["found_minus_missed"]
-    return table + (f"\nFound less missed, within {gap.n:,} items that have both: {_interval(gap)}" if gap.n else "")
+    return table + (
+        f"\nFound less missed, within {gap.n:,} items that have both: {interval_text(gap)}" if gap.n else ""
+    )
 
 
 def _defined(estimate: Estimate) -> Estimate | None:
