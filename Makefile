@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-BENCHMARKS := render signals selectors leaderboard scale ears scoring
+BENCHMARKS := render commands scale selectors ears scoring
 
 .PHONY: demo test test-models lint bench
 

@@ -6,10 +6,7 @@ without that flag the same check runs on five minutes.
 
 import argparse
 import os
-import subprocess
-import sys
 import tempfile
-import time
 from itertools import islice
 from pathlib import Path
 
@@ -17,7 +14,7 @@ import av
 import cv2
 import numpy as np
 
-from benchmarks.timing import best_seconds, print_row
+from benchmarks.timing import best_seconds, command_cost, print_row
 from temprel.media.decode import find_videos, sample_frames
 from temprel.scorers.cache import clear_cache
 from temprel.scorers.measure import measure_video
@@ -94,17 +91,9 @@ def write_long_video(source: Path, path: Path, minutes: int) -> None:
 def measure_memory(source: Path, folder: Path, minutes: int) -> None:
     path = folder / "long.mp4"
     write_long_video(source, path, minutes)
-    # A child's peak starts at the size of its parent, so a small process in between runs the command and reports.
-    report_peak = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    )
-    command = [sys.executable, "-m", "temprel", "select", path, "--selector", "ears", "--out", folder / "picks"]
-    start_s = time.perf_counter()
-    peak = int(subprocess.run([sys.executable, "-c", report_peak, *command], check=True, stdout=subprocess.PIPE).stdout)
-    peak_mb = peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+    cost = command_cost("select", path, "--selector", "ears", "--out", folder / "picks")
     work = f"Peak memory of `select --selector ears --out`, {minutes} minutes of 720p at {LONG_FPS} fps"
-    print_row(work, f"{peak_mb:.0f} MB, in {time.perf_counter() - start_s:.0f} s", target="500 MB for two hours")
+    print_row(work, f"{cost.peak_mb:.0f} MB, in {cost.seconds:.0f} s", target="500 MB for two hours")
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ import timeit
 
 import numpy as np
 
-from benchmarks.timing import HEADER, print_row
+from benchmarks.timing import print_row
 from temprel.selectors.candidates import Candidates
 from temprel.selectors.registry import registered, resolve
 
@@ -70,7 +70,6 @@ def _milliseconds(function, *args):
 
 
 def main():
-    print(HEADER)
     hour = _candidates(3600)
     for name, literal in (("aks", literal_aks), ("crest", literal_crest)):
         assert resolve(name)(hour, 32).tolist() == literal(hour.relevance, 32)

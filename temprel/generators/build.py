@@ -2,7 +2,6 @@
 
 import errno
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -101,8 +100,6 @@ def generate(
             notice(f"Resuming the unfinished run in {out}.")
         try:
             return _make_all(checked, draft, workers, scheduler).commit(origin)
-        except BrokenExecutor as error:
-            raise TempRelError(f"A worker died, perhaps for lack of memory; try fewer --workers.\n{_RESUME}") from error
         except OSError as error:
             if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
                 raise TempRelError(f"{out}: no room left to write. Free some disk space.\n{_RESUME}") from error
