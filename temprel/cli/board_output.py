@@ -55,8 +55,11 @@ class BoardOutput:
 
         output = cls(**{name: options.pop(name) for name in cls.__dataclass_fields__})
         marks = (outputs.PER_ITEM_MARK, outputs.RESULTS_MARK, outputs.REPORT_MARK)
-        for path, mark in zip((output.per_item, output.save, output.report), marks, strict=True):
+        paths = (output.per_item, output.save, output.report)
+        for path, mark in zip(paths, marks, strict=True):
             if path:
+                if sum(other.resolve() == path.resolve() for other in paths if other) > 1:
+                    raise click.ClickException(f"{path} is named for two outputs. Give each its own file.")
                 outputs.check_output(path, mark)
         return output
 

@@ -11,6 +11,7 @@ import click
 from temprel.errors import TempRelError
 
 if TYPE_CHECKING:
+    from temprel.eval.outputs import Mark
     from temprel.eval.readers.answer_board import AnswerBoard
     from temprel.eval.readers.backend import Backend
     from temprel.eval.readers.judge_board import JudgeBoard
@@ -60,7 +61,7 @@ class ReaderOptions:
     per_item: Path | None
 
     @classmethod
-    def take(cls, options: dict[str, Any], per_item_mark: bytes) -> "ReaderOptions":
+    def take(cls, options: dict[str, Any], per_item_mark: "Mark") -> "ReaderOptions":
         """Remove this class's fields from a command's options, and refuse a file that may not be written."""
         from temprel.eval.outputs import check_output
 

@@ -91,7 +91,7 @@ class Results:
         weakref.finalize(self, stream.close)
         self._stream = stream
         self._file = pq.ParquetFile(stream, pre_buffer=False)
-        header = json.loads(self._file.schema_arrow.metadata[RESULTS_MARK])
+        header = json.loads(self._file.schema_arrow.metadata[RESULTS_MARK.text])
         if header["version"] > RESULTS_VERSION:
             raise TempRelError(
                 f"{stream.name}: results format {header['version']} is newer than {RESULTS_VERSION}. Upgrade TempRel."
@@ -104,7 +104,7 @@ class Results:
     def collect(cls, batches: Iterable[pa.RecordBatch], runs: Sequence[Run], provenance: Provenance) -> "Results":
         """Spool batches of ``schema_for(len(runs))`` to a nameless temporary file, which no crash can leave behind."""
         header = {"version": RESULTS_VERSION, "runs": list(map(asdict, runs)), "provenance": asdict(provenance)}
-        schema = schema_for(len(runs)).with_metadata({RESULTS_MARK: json.dumps(header)})
+        schema = schema_for(len(runs)).with_metadata({RESULTS_MARK.text: json.dumps(header)})
         stream = tempfile.TemporaryFile()  # noqa: SIM115 (the results own it)
         with pq.ParquetWriter(stream, schema, compression="zstd", write_statistics=False) as writer:
             waiting: list[pa.RecordBatch] = []

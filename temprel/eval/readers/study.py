@@ -12,7 +12,7 @@ from temprel.errors import TempRelError
 from temprel.eval.inputs import MODEL_INPUTS, stable_number
 from temprel.eval.lineup import Feed, Supply, resolve_all
 from temprel.eval.oracle import ORACLE
-from temprel.eval.outputs import output_path
+from temprel.eval.outputs import Mark, output_path
 from temprel.eval.rows import ALL
 from temprel.progress import notice, progress_bar
 from temprel.selectors.candidates import whole_number
@@ -94,7 +94,7 @@ def regime_levels(regimes: Iterable[str | None]) -> list[str]:
     return [ALL, *dict.fromkeys(filter(None, regimes))]
 
 
-def write_lines(path: str | Path, mark: bytes, records: Iterable[Mapping[str, object]]) -> None:
+def write_lines(path: str | Path, mark: Mark, records: Iterable[Mapping[str, object]]) -> None:
     """Write JSONL, replacing only an earlier file that holds ``mark``."""
     with output_path(Path(path), mark) as partial, partial.open("w", encoding="utf-8", newline="\n") as stream:
         stream.writelines(json.dumps(record) + "\n" for record in records)

@@ -43,9 +43,9 @@ def write_reel(view: ItemView, path: Path) -> None:
             first, *rest = (
                 Image.fromarray(rgb).quantize(method=Image.Quantize.FASTOCTREE) for rgb in clip.iter_frames()
             )
-            first.save(partial, "GIF", append_images=rest, duration=1000 // REEL_FPS, loop=0, comment=PICTURE_MARK)
+            first.save(partial, "GIF", append_images=rest, duration=1000 // REEL_FPS, loop=0, comment=PICTURE_MARK.text)
         else:
-            options = ["-f", "mp4", "-movflags", "+faststart", "-metadata", f"comment={PICTURE_MARK.decode()}"]
+            options = ["-f", "mp4", "-movflags", "+faststart", "-metadata", f"comment={PICTURE_MARK.text.decode()}"]
             clip.write_videofile(str(partial), codec="libx264", preset="veryfast", ffmpeg_params=options, logger=None)
 
 

@@ -51,7 +51,7 @@ def show(
     if out is not None:
         kind = Path(out).suffix.lower().removeprefix(".")
         with output_path(Path(out), PICTURE_MARK) as partial:
-            figure.savefig(partial, format=kind, dpi=160, metadata={"Creator": PICTURE_MARK.decode()})
+            figure.savefig(partial, format=kind, dpi=160, metadata={"Creator": PICTURE_MARK.text.decode()})
     if reel is not None:
         write_reel(view, Path(reel))
     return figure
