@@ -1,12 +1,14 @@
 """A user's own videos as backgrounds: which file serves which split."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from temprel.errors import TempRelError
 from temprel.files import sha256_of
 from temprel.progress import progress_bar
+from temprel.splits.manifest import read_manifest
 
 # Files are dealt to the splits in this order, over and over.
 _DEAL = ("test", "validation", "train", "test", "train", "test", "train", "test")
@@ -29,10 +31,25 @@ def read_footage(folder: Path, splits: Sequence[str]) -> tuple[FootageSource, ..
 
     if not folder.is_dir():
         raise TempRelError(f"{folder}: no such folder. --footage takes a folder of videos.")
-    paths = find_videos([folder])
+    videos = find_videos([folder])
+    generated = _generated_files({parent for path in videos for parent in path.resolve().parents})
+    paths = [path for path in videos if path.resolve() not in generated]
+    if not paths:
+        raise TempRelError(f"{folder} holds only videos that TempRel generated. Give --footage videos of your own.")
     by_digest = {sha256_of(path): path for path in progress_bar("Reading footage", len(paths), "files", paths[::-1])}
     deal = [split for split in _DEAL if split in splits]
     return tuple(
         FootageSource(path.name, digest, probe(path).duration_s or 0.0, deal[turn % len(deal)], path.resolve())
         for turn, (digest, path) in enumerate(sorted(by_digest.items()))
     )
+
+
+def _generated_files(folders: Iterable[Path]) -> set[Path]:
+    """The files of the generated datasets among some folders. As backgrounds, they would show unlabelled stories."""
+    files: set[Path] = set()
+    for folder in folders:
+        with suppress(TempRelError, OSError):
+            manifest = read_manifest(folder)
+            if not manifest.origin.imported_from:
+                files.update(folder / path for path in manifest.files)
+    return files

@@ -52,3 +52,12 @@ def test_one_file_cannot_serve_two_splits(footage, tmp_path):
     with pytest.raises(temprel.TempRelError, match="none for the split validation"):
         temprel.generate(tmp_path / "data", footage=footage)
     assert not (tmp_path / "data").exists()
+
+
+def test_generated_videos_inside_the_folder_are_not_footage(footage):
+    out = footage / "data"
+    options = {"tiers": ["videos"], "regimes": ["sparse"], "items": 1, "duration_s": 8, "workers": 1}
+    first = temprel.generate(out, footage=footage, **options)
+    assert temprel.generate(out, footage=footage, **options).origin == first.origin
+    with pytest.raises(temprel.TempRelError, match="only videos that TempRel generated"):
+        temprel.generate(out, footage=out / "videos", **options)
