@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterable, Sequence
 from numbers import Real
-from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
+from temprel.arguments import several
 from temprel.errors import TempRelError
 from temprel.eval.dispatch import run_job, tasks_for
 from temprel.eval.inputs import MODEL_INPUTS
@@ -28,8 +28,6 @@ if TYPE_CHECKING:
 
 DEFAULT_KS = (8, 32)
 SWEEP_KS = (1, 2, 4, 8, 16, 32, 64)
-
-Value = TypeVar("Value")
 
 
 def evaluate(
@@ -66,17 +64,19 @@ def evaluate(
         workers: Local processes. By default one for each core, but none for a small job or where a model is loaded.
         scheduler: The address of a Dask scheduler, to use in place of local processes.
     """
-    ks = sorted({whole_number("K", value, least=1) for value in _several(k)})
+    ks = sorted({whole_number("K", value, least=1) for value in several(k)})
     check_limit("K", max(ks, default=1), MAX_K, "Ask for fewer frames.")
     if not (isinstance(tolerance_s, Real) and 0 <= tolerance_s <= MAX_DURATION_S):
         raise TempRelError(f"--tolerance is {tolerance_s}; it must be from 0 to {MAX_DURATION_S} seconds.")
-    specs, wanted_regimes = _several(selectors), list(dict.fromkeys(_several(regimes)))
+    if not isinstance(baseline, str | None):
+        raise TempRelError("baseline takes the name of a row. List a function among the selectors, and give its name.")
+    specs, wanted_regimes = several(selectors), list(dict.fromkeys(several(regimes)))
     named = resolve_all(specs)
     supplied = [
-        group for path in dict.fromkeys(map(Path, _several(predictions))) for group in read_predictions(path, ks)
+        group for path in dict.fromkeys(map(Path, several(predictions))) for group in read_predictions(path, ks)
     ]
     supplied = named_apart(supplied, taken={selector.spec for selector in named})
-    source = data if isinstance(data, Source) else open_source(data, tier=tier, split=split)
+    source = open_source(data, tier=tier, split=split)
     chunks = source.chunks(wanted_regimes or None)
 
     supply = Supply(source, scorer, open_videos=bool(named) or not supplied)
@@ -94,12 +94,6 @@ def evaluate(
         workers = 1 if workers is None else workers
     tasks = tasks_for(chunks, supplied, some_regimes=bool(wanted_regimes))
     return Leaderboard(Results.collect(run_job(job, tasks, total, workers, scheduler), runs, provenance), baseline)
-
-
-def _several(values: Value | Iterable[Value] | None) -> list[Value]:
-    if isinstance(values, Iterable) and not isinstance(values, str | PathLike):
-        return list(values)
-    return [] if values is None else [values]
 
 
 def _entries(

@@ -10,6 +10,7 @@ from dataclasses import asdict
 from itertools import groupby
 from typing import Any
 
+from temprel.arguments import several
 from temprel.errors import unknown_name
 from temprel.eval.leaderboard import Leaderboard
 from temprel.eval.tables import Column, Table, factor_tables, frames_table, heading, main_tables, notes
@@ -32,7 +33,7 @@ _LATEX_ESCAPES = {
 
 
 def format_board(
-    board: Leaderboard, format: str = "table", *, by: Sequence[str] = (), frames_for: float | None = None
+    board: Leaderboard, format: str = "table", *, by: str | Sequence[str] = (), frames_for: float | None = None
 ) -> str:
     """The leaderboard in one of ``FORMATS``.
 
@@ -44,6 +45,7 @@ def format_board(
     """
     if format not in FORMATS:
         raise unknown_name("format", format, FORMATS)
+    by = several(by)
     if format in ("json", "csv"):
         document = _document(board, by, frames_for)
         return json.dumps(document, indent=2) if format == "json" else _csv(document)

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from temprel.arguments import several
 from temprel.errors import TempRelError, unknown_name
 from temprel.eval.factors import Levels, factor_names, levels_of
 from temprel.eval.metrics import Floats
@@ -81,7 +82,7 @@ class Leaderboard:
         """The ranked rows of one budget over several regimes taken together."""
         if k not in (ks := sorted({run.k for run in self.runs})):
             raise unknown_name("K", str(k), map(str, ks))
-        names = _as_list(regimes)
+        names = several(regimes)
         return rows_of(self.results, k, "+".join(names) or ALL, self.choose(names), self.baseline)
 
     def by(self, factor: str) -> tuple[Row, ...]:
@@ -117,10 +118,10 @@ class Leaderboard:
         return np.concatenate([block[:, 0, 0] for block in blocks])
 
     def difference(
-        self, a: str, b: str, k: int | tuple[int, int], metric: str = "hit_rate", regimes: Regimes = None
+        self, a: str, b: str, k: int | Sequence[int], metric: str = "hit_rate", regimes: Regimes = None
     ) -> Estimate:
         """Selector ``a`` less selector ``b``, paired by item. Give two budgets to compare across them."""
-        k_a, k_b = k if isinstance(k, tuple) else (k, k)
+        k_a, k_b = k if isinstance(k, Sequence) else (k, k)
         runs = [self.run_position(a, k_a), self.run_position(b, k_b)]
         resampled = resample(self.results, runs, [_known(metric)], self.choose(regimes), paired=True)
         return resampled[metric].minus(1).estimates()[0]
@@ -190,7 +191,7 @@ class Leaderboard:
 
     def choose(self, regimes: Regimes = None) -> NDArray[np.bool_]:
         """Which items belong to these regimes."""
-        names = _as_list(regimes)
+        names = several(regimes)
         if not names or names == [ALL]:
             return np.ones(self.results.count, dtype=np.bool_)
         for name in names:
@@ -208,10 +209,6 @@ class Leaderboard:
         steps = [(k, label, chosen) for k in self.ks for label, chosen in subsets]
         bar = progress_bar("Resampling", len(steps), "tables", steps)
         return tuple(row for k, label, chosen in bar for row in rows_of(self.results, k, label, chosen, self.baseline))
-
-
-def _as_list(regimes: Regimes) -> list[str]:
-    return [regimes] if isinstance(regimes, str) else list(regimes or ())
 
 
 def _known(metric: str) -> str:

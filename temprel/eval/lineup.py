@@ -1,7 +1,7 @@
 """Which selectors the data can feed, and from where."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -135,11 +135,10 @@ def run_selector(selector: Selector, item: Item, candidates: Candidates, k: int)
         raise TempRelError(f"Item {item.id!r}, K = {k}: {error}") from error
 
 
-def resolve_all(specs: SelectorLike | Iterable[SelectorLike]) -> list[Selector]:
+def resolve_all(specs: Iterable[SelectorLike]) -> list[Selector]:
     """Expand sweeps and drop repeats. Different functions of one name, such as lambdas, are numbered."""
-    listed: Sequence[SelectorLike] = [specs] if isinstance(specs, str) or callable(specs) else list(specs)
     selectors: dict[str, Selector] = {}
-    for selector in (selector for spec in listed if spec != ORACLE for selector in resolve_sweep(spec)):
+    for selector in (selector for spec in specs if spec != ORACLE for selector in resolve_sweep(spec)):
         if any(_same(selector, other) for other in selectors.values()):
             continue
         name, number = selector.spec, 1

@@ -10,6 +10,7 @@ from typing import Any
 import loky
 import numpy as np
 
+from temprel.arguments import several
 from temprel.errors import TempRelError
 from temprel.eval.inputs import fps_of
 from temprel.media.decode import TIME_TOLERANCE_S
@@ -64,8 +65,7 @@ def score(
                 bar.update(len(items))
                 yield from items
 
-    splits = [splits] if isinstance(splits, str) else splits
-    return replace_measured(folder, measure, scorer=model.name, scorer_revision=model.revision, splits=splits)
+    return replace_measured(folder, measure, scorer=model.name, scorer_revision=model.revision, splits=several(splits))
 
 
 def _measure_chunk(root: Path, spec: ScorerSpec, revision: str, chunk: Chunk) -> list[Item]:

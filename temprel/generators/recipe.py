@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from temprel.arguments import several
 from temprel.errors import TempRelError, unknown_name
 from temprel.files import open_text
 from temprel.generators.footage import FootageSource, read_footage
@@ -176,7 +177,7 @@ def _settings(regime: Regime, sizes: Preset, tier: str, changes: dict[str, Any],
 
 def _names(what: str, chosen: object, known: Iterable[str]) -> list[str]:
     """The chosen names, once each and in the order of ``known``."""
-    names = [str(name) for name in chosen] if isinstance(chosen, list | tuple) else [str(chosen)]
+    names = [str(name) for name in several(chosen)]
     for name in names:
         if name not in known:
             raise unknown_name(what, name, known)

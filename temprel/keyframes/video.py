@@ -7,6 +7,7 @@ from pathlib import Path
 
 import av
 
+from temprel.arguments import several
 from temprel.errors import TempRelError
 from temprel.keyframes.result import Keyframe, Keyframes
 from temprel.limits import MAX_K, check_limit
@@ -84,7 +85,7 @@ def select_videos(
     """Run ``select_video`` on files and folders. A bad file yields a ``Failure``, and the rest are finished."""
     request = _checked(k, query, selector, scorer, fps, out)
     seen: set[Path] = set()
-    for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
+    for path in map(Path, several(paths)):
         try:
             videos = find_videos([path])
         except TempRelError as error:

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from temprel.arguments import several
 from temprel.errors import TempRelError, unknown_name
 from temprel.limits import MAX_K, check_limit
 from temprel.selectors.candidates import DEFAULT_MOTION_ESTIMATOR, INPUTS, Candidates, whole_number
@@ -38,7 +39,7 @@ def declare(*reads: str, if_present: Iterable[str] = (), ours: bool = False) -> 
         if_present: Inputs that it uses where the data has them.
         ours: Whether the benchmark's authors designed it, which leaderboards point out.
     """
-    optional = (if_present,) if isinstance(if_present, str) else tuple(if_present)
+    optional = several(if_present)
     for name in (*reads, *optional):
         if name not in INPUTS:
             raise unknown_name("input", str(name), INPUTS)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
+from temprel.arguments import several
 from temprel.errors import TempRelError, unknown_name
 from temprel.files import VIDEO_SUFFIXES, atomic_path, sha256_of
 from temprel.limits import MAX_ITEMS, check_limit
@@ -66,7 +67,7 @@ def import_dataset(
     Returns:
         The new dataset's manifest.
     """
-    request = Request(tuple(map(Path, [files] if isinstance(files, str | Path) else files)), fps, evidence)
+    request = Request(tuple(map(Path, several(files))), fps, evidence)
     _check_options(format, request, videos, split)
     imported = FORMATS[format](request)
     items = list(imported.items.values())

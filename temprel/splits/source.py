@@ -7,12 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
+from temprel.arguments import several
 from temprel.errors import TempRelError, unknown_name
 from temprel.files import sha256_of
 from temprel.splits.item import CURVES, Item
 from temprel.splits.jsonl import LineChunk, check_jsonl, line_chunks
 from temprel.splits.layout import HUB_REPO, TIERS
 from temprel.splits.manifest import FORMAT_VERSION, Manifest, Table, check_file, read_manifest
+from temprel.splits.records import label
 from temprel.splits.tables import TableChunk, find_row, table_chunks
 
 Chunk: TypeAlias = LineChunk | TableChunk
@@ -60,12 +62,13 @@ class Source:
 
     def chunks(self, regimes: Collection[str] | None = None) -> Iterator[Chunk]:
         """The items of some regimes (by default all items), as small picklable pieces in stored order."""
-        for regime in regimes or ():
+        regimes = several(regimes)
+        for regime in regimes:
             if not self.regimes:
                 raise TempRelError(f"The items of {self.provenance.name} have no regime. Leave out --regime {regime}.")
             if regime not in self.regimes:
                 raise unknown_name("regime", regime, self.regimes)
-        return self._read(regimes)
+        return self._read(regimes or None)
 
     def items(self, regimes: Collection[str] | None = None, plans: bool = False) -> Iterator[Item]:
         """The same items one by one. ``plan`` is read only if asked for."""
@@ -153,14 +156,19 @@ def _open_jsonl(path: Path, tier: str | None, split: str | None) -> Source:
     return Source(path.absolute().parent, None, None, census.items, census.regimes, census.inputs, provenance, read)
 
 
-def open_source(data: str | Path, *, tier: str | None = None, split: str | None = None) -> Source:
+def open_source(data: str | Path | Source, *, tier: str | None = None, split: str | None = None) -> Source:
     """Open items for reading.
 
     Args:
         data: A dataset folder, ``org/name[@tag]`` on the Hub (by default its newest tag), or a JSONL file.
+            A ``Source`` is returned as it is.
         tier: By default ``signals`` where there is one. From the Hub, only this tier and split are downloaded.
         split: By default ``test``.
     """
+    if isinstance(data, Source):
+        if tier not in (None, data.tier) or split not in (None, data.split):
+            raise TempRelError(f"{data.provenance.name} is already open at another tier or split. Open it again.")
+        return data
     if Path(data).is_file():
         return _open_jsonl(Path(data), tier, split)
     dataset = open_dataset(data)
@@ -169,6 +177,7 @@ def open_source(data: str | Path, *, tier: str | None = None, split: str | None 
 
 def find_item(data: str | Path, id: str, tier: str | None = None) -> tuple[Source, Item]:
     """The item with an id, with its plan, from any split. Without ``tier``, the first tier that has it."""
+    id = label("id", id)
     if Path(data).is_file():
         source = _open_jsonl(Path(data), tier, None)
         if found := next((item for item in source.items(plans=True) if item.id == id), None):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from temprel.arguments import several
 from temprel.errors import TempRelError
 from temprel.eval.metrics import Evidence, Floats, fill_beliefs, ranking_quality, score_picks
 from temprel.eval.oracle import ORACLE
@@ -63,7 +64,7 @@ def answer(
         max_side: Larger frames are shrunk to this many pixels.
     """
     ks = sorted({whole_number("K", value, least=1) for value in (k if isinstance(k, Iterable) else [k])}) or [8]
-    named = [selectors] if isinstance(selectors, str) or callable(selectors) else list(selectors)
+    named = several(selectors)
     specs = [*(named or DEFAULT_SELECTORS), *([ORACLE] if oracle else [])]
     study = Study(open_videos(data, tier, split), specs, regimes, limit, scorer)
     reader = Reader(model, max_tokens, max_side)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from temprel.arguments import several
 from temprel.errors import TempRelError
 from temprel.eval.inputs import stable_number
 from temprel.eval.readers import prompts
@@ -68,7 +69,7 @@ def judge(
     if len(names) != 2:
         raise TempRelError(f"A comparison takes two different selectors, and got {', '.join(names)}. Name exactly two.")
     describer = Reader(model, max_tokens, max_side)
-    panel = _panel(judges if isinstance(judges, Iterable) and not isinstance(judges, str) else [judges], describer)
+    panel = _panel(several(judges), describer)
 
     comparisons = []
     for item in study.items("Judging"):

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from temprel.arguments import several
 from temprel.errors import TempRelError
 from temprel.eval.inputs import MODEL_INPUTS, stable_number
 from temprel.eval.lineup import Feed, Supply, resolve_all
@@ -27,8 +28,8 @@ if TYPE_CHECKING:
 
 def open_videos(data: str | Path | Source, tier: str | None, split: str | None) -> Source:
     """Items that have videos: a dataset's tier ``videos`` unless another is named, or a JSONL file."""
-    if not isinstance(data, Source):
-        data = open_source(data, tier=tier or (None if Path(data).is_file() else "videos"), split=split)
+    has_default = not isinstance(data, Source) and not Path(data).is_file()
+    data = open_source(data, tier=tier or ("videos" if has_default else None), split=split)
     if not data.inputs >= {"video_path", "question"}:
         remedy = "Use --tier videos." if data.tier else "Add them."
         raise TempRelError(f"Not every item of {data.provenance.name} has a video_path and a question. {remedy}")
@@ -47,9 +48,9 @@ class Study:
         scorer: "ScorerSpec | None",
     ) -> None:
         self.source, self.supply = source, Supply(source, scorer)
-        self._regimes = [regimes] if isinstance(regimes, str) else list(dict.fromkeys(regimes))
+        self._regimes = list(dict.fromkeys(several(regimes)))
         self._limit = None if limit is None else whole_number("--limit", limit, least=1)
-        specs = [selectors] if isinstance(selectors, str) or callable(selectors) else list(selectors)
+        specs = several(selectors)
         self.feeds = [self.supply.feed(selector) for selector in resolve_all(specs)]
         if ORACLE in specs:
             self.feeds.insert(0 if specs[0] == ORACLE else len(self.feeds), self.supply.feed_named(ORACLE))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from temprel.arguments import several
 from temprel.eval.lineup import Feed, Supply, resolve_all
 from temprel.eval.metrics import Evidence, Floats
 from temprel.eval.oracle import ORACLE
@@ -68,7 +69,7 @@ def view_item(
         tier: By default the first tier that has the item.
         scorer: The model that measures relevance from a video.
     """
-    specs = [selectors] if isinstance(selectors, str) or callable(selectors) else list(selectors)
+    specs = several(selectors)
     named = resolve_all(specs)
     source, item = find_item(data, id, tier)
     supply = Supply(source, scorer)
