@@ -15,7 +15,8 @@ def unknown_name(what: str, name: str, known: Iterable[str]) -> TempRelError:
     names = list(known)
     nearest = difflib.get_close_matches(name.lower(), names, n=1)
     suggestion = f" Did you mean {nearest[0]!r}?" if nearest else ""
-    return TempRelError(f"Unknown {what} {name!r}.{suggestion}\nChoose from: {', '.join(names)}.")
+    choices = f"Choose from: {', '.join(names)}." if names else "There are none to choose from."
+    return TempRelError(f"Unknown {what} {name!r}.{suggestion}\n{choices}")
 
 
 def import_extra(module: str, extra: str, purpose: str) -> ModuleType:

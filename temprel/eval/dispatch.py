@@ -30,7 +30,7 @@ def tasks_for(chunks: Iterable[Chunk], supplied: Sequence[Predictions], *, some_
                 if (picks_s := group.picks_s.get(item.id)) is not None:
                     share[at, item.id] = picks_s
                     joined[at] += 1
-                    late[at] += int((picks_s > (item.duration_s or math.inf) + _END_MARGIN_S).sum())
+                    late[at] += int((picks_s > (item.known_duration_s or math.inf) + _END_MARGIN_S).sum())
         total += len(items)
         yield Task(chunk, share)
     for group, count, late_count in zip(supplied, joined, late, strict=True):

@@ -93,7 +93,20 @@ def evaluate(
         # The model uses every core itself, and each further process would hold another copy of it.
         workers = 1 if workers is None else workers
     tasks = tasks_for(chunks, supplied, some_regimes=bool(wanted_regimes))
-    return Leaderboard(Results.collect(run_job(job, tasks, total, workers, scheduler), runs, provenance), baseline)
+    board = Leaderboard(Results.collect(run_job(job, tasks, total, workers, scheduler), runs, provenance), baseline)
+    _count_unreachable(board)
+    return board
+
+
+def _count_unreachable(board: Leaderboard) -> None:
+    """Where even the oracle finds nothing, the times or the rate are likely wrong, and every row is dragged down."""
+    oracles = [run for run in board.runs if run.selector == ORACLE and run.predictions is None]
+    if oracles and (missed := board.values(ORACLE, oracles[-1].k, "any_hit") == 0).any():
+        notice(
+            f"In {missed.sum():,} of {len(missed):,} items, such as {board.ids()[missed.argmax()]!r}, no candidate "
+            "lies inside the evidence, so no selector can find it.\nCheck that times are seconds and fps is "
+            "candidates a second, or widen brief spans with --tolerance."
+        )
 
 
 def _entries(

@@ -32,7 +32,7 @@ def factor_names(factors: Iterable[Mapping[str, FactorValue]]) -> list[str]:
 
 def factors_of(item: Item) -> dict[str, FactorValue]:
     """An item's factors, with its ``duration_s``."""
-    return {"duration_s": item.duration_s, **item.factors}
+    return {"duration_s": item.known_duration_s, **item.factors}
 
 
 def check_factors(names: Iterable[str], items: Iterable[Item]) -> None:

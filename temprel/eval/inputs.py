@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from temprel.errors import TempRelError
 from temprel.selectors.candidates import DEFAULT_MOTION_ESTIMATOR, INPUTS, Candidates
 from temprel.splits.item import Item
+from temprel.splits.records import at
 
 if TYPE_CHECKING:
     from temprel.scorers.registry import ScorerSpec
@@ -57,7 +58,8 @@ def stored_candidates(item: Item) -> Candidates:
             raise TempRelError(f"Item {item.id!r} has no candidates. Add a curve, duration_s or video_path.")
         count = max(1, math.ceil(item.duration_s * fps_of(item) - 1e-9))
     seed = stable_number(item.id)
-    return Candidates(fps_of(item), **curves, query_embedding=item.query_embedding, seed=seed, count=count)
+    with at(f"Item {item.id!r}"):
+        return Candidates(fps_of(item), **curves, query_embedding=item.query_embedding, seed=seed, count=count)
 
 
 def measured_candidates(

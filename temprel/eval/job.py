@@ -104,7 +104,7 @@ class Job:
         groups: dict[tuple[Candidates | None, float | None], list[int]] = defaultdict(list)
         if stored and self.has_candidates:
             candidates = stored_candidates(item)
-            groups[candidates, item.duration_s or len(candidates) / candidates.fps] = stored
+            groups[candidates, item.known_duration_s] = stored
         elif stored:
             groups[None, None] = stored
         for estimator, positions in by_estimator.items():

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from temprel.scorers.base import Scorer
     from temprel.scorers.registry import ScorerSpec
 
+_NO_CANDIDATES = "the items must all have the same curve, or all a duration_s or a video_path; else use --predictions."
+
 
 @dataclass(frozen=True, slots=True)
 class Feed:
@@ -82,9 +84,11 @@ class Supply:
 
     def feed_all(self) -> list[Feed]:
         """Feed every registered selector that can be fed, and say why the others cannot."""
+        if not self.has_candidates:
+            raise TempRelError(f"No selector can run on {self.source.provenance.name}:\n{_NO_CANDIDATES}")
         feeds, left_out = [], defaultdict(list)
         for selector in registered():
-            if obstacle := self._obstacle(selector, may_measure=self.measures):
+            if obstacle := self._obstacle(selector, may_measure=self.measures) or self._query_obstacle(selector):
                 left_out[obstacle].append(selector.spec)
             else:
                 feeds.append(self.feed(selector))
@@ -94,9 +98,7 @@ class Supply:
 
     def _obstacle(self, selector: Selector, *, may_measure: bool) -> str | None:
         if not self.has_candidates:
-            return (
-                "not every item has a curve, a duration_s or a video_path. Add one, or score picks with --predictions."
-            )
+            return _NO_CANDIDATES
         if not (lacking := sorted(selector.reads - self.stored)):
             return None
         if may_measure:
@@ -106,6 +108,16 @@ class Supply:
         else:
             remedy = "Name it with --selector to measure the videos." if self.has_videos else "Add it, or video_path."
         return f"not every item has {' and '.join(lacking)}. {remedy}"
+
+    def _query_obstacle(self, selector: Selector) -> str | None:
+        """The published methods compare embeddings with the query's, which a user's own items may lack."""
+        if "embeddings" in selector.reads & self.stored and self._lacks_query_embedding:
+            return "not every item has a query_embedding beside its embeddings. Add it."
+        return None
+
+    @cached_property
+    def _lacks_query_embedding(self) -> bool:
+        return self.source.tier is None and any(item.query_embedding is None for item in self.source.items())
 
     def _cannot_measure(self, name: str) -> str | None:
         return None if name in ACTIVITY_INPUTS else self._model_obstacles.get(name)

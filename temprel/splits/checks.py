@@ -71,7 +71,16 @@ def _options(options: object) -> tuple[str, ...]:
 def _factors(factors: object) -> dict[str, FactorValue]:
     if not isinstance(factors, dict) or any(isinstance(value, dict | list) for value in factors.values()):
         raise wrong_value("factors", factors, "an object whose values are texts, numbers or booleans")
-    return {name: value for name, value in factors.items() if value is not None}
+    given = {name: value for name, value in factors.items() if not _is_missing(value)}
+    for name, value in given.items():
+        if isinstance(value, float):
+            number(f"factors.{name}", value)
+    return given
+
+
+def _is_missing(value: object) -> bool:
+    """Tables write NaN for an empty cell."""
+    return value is None or (isinstance(value, float) and math.isnan(value))
 
 
 def check_span(start_s: float, end_s: float) -> None:

@@ -45,6 +45,12 @@ class Item:
     video_path: str | None = None
     plan: str | None = None
 
+    @property
+    def known_duration_s(self) -> float | None:
+        """``duration_s``, or else the time that the curves cover. No video is opened."""
+        lengths = [len(curve) for name in (*CURVES, "embeddings") if (curve := getattr(self, name)) is not None]
+        return self.duration_s or (lengths[0] / self.fps if lengths and self.fps else None)
+
 
 CURVES = ("relevance", "motion", "audio")
 ARRAYS = (*CURVES, "embeddings", "query_embedding")
