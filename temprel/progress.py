@@ -2,7 +2,9 @@
 
 import logging
 import sys
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from tqdm import tqdm
@@ -18,3 +20,11 @@ def progress_bar(label: str, total: float | None, unit: str, steps: Iterable[Any
     # In a log, each update is a line of its own, and rare.
     style: dict[str, Any] = {} if sys.stderr.isatty() else {"mininterval": 10, "bar_format": "{l_bar}{bar}{r_bar}\n"}
     return tqdm(steps, desc=label, total=total, unit=f" {unit}", delay=1, leave=False, **style)
+
+
+@contextmanager
+def no_font_warnings() -> Iterator[None]:
+    """Matplotlib's font lacks many scripts. It draws a box for each such letter, and need not warn of each too."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+        yield

@@ -83,5 +83,7 @@ def _settings() -> Rows:
     for name, key in KEYS.items():
         defaults = {r.name: show_value(getattr(r.defaults, name)) for r in REGIMES.values() if name in r.keys}
         same = len(defaults) == len(REGIMES) and len(set(defaults.values())) == 1
-        rows.append({"name": name, "summary": key.summary, "default": defaults.popitem()[1] if same else defaults})
+        default = defaults.popitem()[1] if same else defaults
+        bounds = None if key.form == "choices" else str(key.bounds)
+        rows.append({"name": name, "summary": key.summary, "default": default, "bounds": bounds})
     return rows

@@ -1,5 +1,6 @@
 """From settings and a seed to a plan."""
 
+import bisect
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,6 +13,7 @@ from temprel.generators.plan import Effect, Plan, Question, Shot
 from temprel.generators.regime import Regime
 from temprel.generators.settings import Range, Settings
 from temprel.generators.stage import NoRoomError, Stage
+from temprel.limits import MAX_DURATION_S
 from temprel.splits.item import FactorValue
 
 # Draws that do not fit are repeated, from ever less of each range. The last try takes the least of everything.
@@ -59,23 +61,42 @@ def make_plan(regime: Regime, settings: Settings, seed: np.random.SeedSequence, 
 
 def check_fit(regime: Regime, settings: Settings, chosen: Sequence[str]) -> None:
     """Refuse settings that some plan could not meet. The top of each range in ``chosen`` must be within reach."""
-    frames = round(settings.duration_s.low * settings.video_fps)
+    shortest_s = settings.duration_s.low
     trials = [settings]
     for key in chosen:
         if key != "duration_s" and isinstance(span := getattr(settings, key), Range):
             trials.append(replace(settings, **{key: Range(span.high, span.high)}))  # type: ignore[arg-type]
     for trial in trials:
-        for cue in trial.cue:
-            try:
-                regime.compose(Stage(replace(trial, cue=(cue,)), frames, 0, np.random.default_rng(0)))
-            except NoRoomError:
-                sizes = ("stories", "clues", "clue_s", "dominant_s", "distance_s", "coverage", "decoys")
-                least = {key: getattr(trial, key) for key in sizes if key in regime.keys}
-                asked = ", ".join(f"{key}={getattr(value, 'low', value):g}" for key, value in least.items())
-                raise TempRelError(
-                    f"{regime.name}: {asked} cannot fit into {settings.duration_s.low:g} s, as each clue needs "
-                    "a second or more and scenes do not overlap.\nRaise --duration, or change these with --set."
-                ) from None
+        if not _fits(regime, trial, shortest_s):
+            sizes = ("stories", "clues", "clue_s", "dominant_s", "distance_s", "coverage", "decoys")
+            least = {key: getattr(trial, key) for key in sizes if key in regime.keys}
+            asked = ", ".join(f"{key}={getattr(value, 'low', value):g}" for key, value in least.items())
+            enough_s = _enough_s(regime, trial, shortest_s)
+            longer = f"Raise --duration to {enough_s} or more, or" if enough_s else "No --duration is enough:"
+            raise TempRelError(
+                f"{regime.name}: {asked} cannot fit into {shortest_s:g} s, as each clue needs a second or more and "
+                f"scenes do not overlap.\n{longer} change these with --set."
+            )
+
+
+def _fits(regime: Regime, settings: Settings, duration_s: float) -> bool:
+    frames = round(duration_s * settings.video_fps)
+    try:
+        for cue in settings.cue if "cue" in regime.keys else settings.cue[:1]:
+            regime.compose(Stage(replace(settings, cue=(cue,)), frames, 0, np.random.default_rng(0)))
+    except NoRoomError:
+        return False
+    return True
+
+
+def _enough_s(regime: Regime, settings: Settings, too_short_s: float) -> int | None:
+    """The least whole duration that fits, if any does. It doubles first, because laying out a long video is slow."""
+    low = high = int(too_short_s)
+    while not _fits(regime, settings, high):
+        if high == MAX_DURATION_S:
+            return None
+        low, high = high, min(2 * high, MAX_DURATION_S)
+    return bisect.bisect_left(range(high), True, low, key=lambda duration_s: _fits(regime, settings, duration_s))
 
 
 def _duration_s(span: Range, rng: np.random.Generator) -> float:

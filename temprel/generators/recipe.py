@@ -3,6 +3,7 @@
 import shlex
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from temprel.generators.regime import Regime
 from temprel.generators.regimes import REGIMES
 from temprel.generators.settings import KEYS, Settings, read_value, show_value
 from temprel.limits import MAX_ITEMS, check_limit
+from temprel.splits.records import at
 
 TIERS = ("signals", "videos")
 SPLITS = ("train", "validation", "test")
@@ -85,7 +87,7 @@ def make_recipe(
 ) -> Recipe:
     """Merge and check the arguments of ``generate``. Arguments win over the ``recipe`` file, and it over the preset."""
     filed, filed_settings = _read_toml(Path(recipe)) if recipe is not None else ({}, {})
-    (preset_name,) = _names("preset", preset or str(filed.get("preset", "default")), PRESETS)
+    (preset_name,) = _names("preset", str(preset or filed.get("preset", "default")), PRESETS)
     sizes = PRESETS[preset_name]
     seed = _whole("seed", filed.get("seed", 0) if seed is None else seed, least=0)
     items = filed.get("items") if items is None else items
@@ -98,8 +100,9 @@ def make_recipe(
 
     typed = dict(settings or {}) | ({} if duration_s is None else {"duration_s": duration_s})
     changes: dict[str, dict[str, Any]] = {name: {} for name in regimes}
-    _read_changes(filed_settings, changes, f"{recipe}: ")
-    _read_changes(typed, changes, "")
+    with at(str(recipe)):
+        _read_changes(filed_settings, changes)
+    _read_changes(typed, changes)
     parts = []
     for tier in tiers:
         for name in regimes:
@@ -129,27 +132,38 @@ def _read_toml(path: Path) -> tuple[dict[str, Any], dict[str, object]]:
         raise TempRelError(f"{path}: not valid TOML: {error}.") from error
     options = {key: table.pop(key) for key in _OPTIONS if key in table}
     settings: dict[str, object] = {}
-    for key, value in table.items():
-        if key not in KEYS and key not in REGIMES:
-            raise TempRelError(f"{path}: {unknown_name('key', key, [*_OPTIONS, *KEYS, *REGIMES])}")
-        settings |= {f"{key}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {key: value}
+    with at(str(path)):
+        for key, known in {"preset": PRESETS, "tiers": TIERS, "regimes": REGIMES, "splits": SPLITS}.items():
+            _names(key.removesuffix("s"), options.get(key), known)
+        for key, least in {"seed": 0, "items": 1}.items():
+            _whole(key, options.get(key, least), least)
+        for key, value in table.items():
+            if key in KEYS:
+                settings[key] = value
+            elif key not in REGIMES:
+                raise unknown_name("key", key, [*_OPTIONS, *KEYS, *REGIMES])
+            elif not isinstance(value, dict):
+                raise TempRelError(f"{key} is a regime. Write [{key}] on a line, with its settings below.")
+            elif misplaced := [option for option in _OPTIONS if option in value]:
+                raise TempRelError(f"{misplaced[0]} stands under [{key}]. Move it above the first table.")
+            else:
+                settings |= {f"{key}.{name}": each for name, each in value.items()}
     return options, settings
 
 
-def _read_changes(settings: Mapping[str, object], changes: dict[str, dict[str, Any]], place: str) -> None:
+def _read_changes(settings: Mapping[str, object], changes: dict[str, dict[str, Any]]) -> None:
     """Add each setting to the regimes that read it. ``regime.key`` wins over a plain ``key``."""
-    try:
-        for dotted in sorted(settings, key=lambda name: "." in name):
-            prefix, _, key = dotted.strip().rpartition(".")
-            _names("setting", key, KEYS)
-            owners = [name for name in _names("regime", prefix or list(REGIMES), REGIMES) if key in REGIMES[name].keys]
-            if not owners or not (prefix or set(owners) & set(changes)):
-                users = ", ".join(name for name, regime in REGIMES.items() if key in regime.keys)
-                raise TempRelError(f"{dotted} would change nothing: {key} is a setting of {users} only.")
-            for name in set(owners) & set(changes):
+    for dotted in sorted(settings, key=lambda name: "." in name):
+        prefix, _, key = dotted.strip().rpartition(".")
+        _names("setting", key, KEYS)
+        owners = [name for name in _names("regime", prefix or list(REGIMES), REGIMES) if key in REGIMES[name].keys]
+        if not owners or not (prefix or set(owners) & set(changes)):
+            users = ", ".join(name for name, regime in REGIMES.items() if key in regime.keys)
+            raise TempRelError(f"{dotted} would change nothing: {key} is a setting of {users} only.")
+        for name in (name for name in owners if name in changes):
+            # Each regime has families of its own, so a family that one lacks may be right for another.
+            with at(f"For {name} (REGIME.family sets one regime's)") if key == "family" else nullcontext():
                 changes[name][key] = read_value(key, settings[dotted], REGIMES[name].defaults.family)
-    except TempRelError as error:
-        raise TempRelError(f"{place}{error}") from error
 
 
 def _settings(regime: Regime, sizes: Preset, tier: str, changes: dict[str, Any], over_footage: bool) -> Settings:

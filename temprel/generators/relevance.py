@@ -57,7 +57,7 @@ def _siglip(plan: Plan, screen: Screen, question: Question, rng: np.random.Gener
 
 
 def _noisy(plan: Plan, screen: Screen, question: Question, rng: np.random.Generator) -> Scores:
-    gains = np.zeros(len(_IS_ANIMAL)) if question.kinds else 0.3 * _IS_ANIMAL
+    gains = np.where(_IS_ANIMAL, 0.0 if question.kinds else 0.3, 0.0)
     gains[list(question.kinds)] = 1
     match = np.sqrt(_on_screen(screen, gains) + _mishaps(plan, screen, question, 1, 0))
     count = len(match)

@@ -70,7 +70,7 @@ def _skyline(place: Place, width: int, rng: np.random.Generator) -> NDArray[np.f
         heights = rng.uniform(0.1, 0.7, 14) + 0.6 * (np.arange(14) % 2)
         return np.asarray(np.interp(turn, (np.arange(14) + rng.uniform(-0.3, 0.3, 14)) / 14, heights, period=1))
     if place.skyline == "towers":
-        return rng.uniform(0.3, 1.4, 32)[(32 * turn).astype(int)]
+        return np.asarray(rng.uniform(0.3, 1.4, 32)[(32 * turn).astype(int)])
     if place.skyline == "sea":
         return 0.45 + 0.015 * np.sin(2 * np.pi * (30 * turn + rng.random()))
     return np.where((int(rng.integers(6, 11)) * turn + rng.random()) % 1 < 0.16, 3.0, 0.12)

@@ -73,7 +73,7 @@ def simulate_motion(plan: Plan, screen: Screen, rng: np.random.Generator) -> Cur
             during = motion[screen.during(start, end + 1)]
             during += _EFFECT_FLOW[what] * rng.lognormal(0, 0.25) * rng.lognormal(0, 0.2, len(during))
     motion[0] = 0
-    return motion.astype(np.float32)
+    return np.asarray(motion, dtype=np.float32)
 
 
 def simulate_audio(plan: Plan, screen: Screen, rng: np.random.Generator) -> Curve:

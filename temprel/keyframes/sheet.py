@@ -3,7 +3,6 @@
 import io
 import math
 import textwrap
-import warnings
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -11,6 +10,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from temprel.keyframes.chat import time_label
 from temprel.keyframes.result import Keyframes
+from temprel.progress import no_font_warnings
 
 _WIDTH = 1600
 _MARGIN = 8
@@ -75,8 +75,6 @@ def _plot(keyframes: Keyframes) -> Image.Image:
     printable = "".join(character if character.isprintable() else " " for character in title)
     figure.suptitle(textwrap.wrap(printable, 150, max_lines=1)[0], parse_math=False, usetex=False)
     encoded = io.BytesIO()
-    with warnings.catch_warnings():
-        # Matplotlib's font lacks many scripts, and draws a box for each such letter of the title.
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+    with no_font_warnings():
         figure.savefig(encoded, format="png", dpi=100)
     return Image.open(encoded).convert("RGB")

@@ -66,3 +66,9 @@ def test_reels(smoke, video_id, items_file, tmp_path, monkeypatch):
     first, last = (frame.rgb().astype(float) for frame in frames_at(tmp_path / "a.mp4", [0, 2.9]))
     assert np.abs(first - last).mean() > 1
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.gif", "a.mp4"]
+
+
+def test_a_question_in_another_script_raises_no_warnings(tmp_path, recwarn):
+    items = write_lines(tmp_path / "items.jsonl", [{**next(toy_items(1)), "question": "赤い車はどこ"}])
+    show(items, "item-0", "topk", out=tmp_path / "item.png")
+    assert not [warning for warning in recwarn if "Glyph" in str(warning.message)]

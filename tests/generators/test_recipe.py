@@ -1,3 +1,4 @@
+import re
 import shlex
 
 import pytest
@@ -31,6 +32,8 @@ def test_arguments_win_over_the_file_and_a_regime_over_the_rest(tmp_path):
     [
         ({"duration_s": 5, "settings": {"clues": 6}, "regimes": ["extended"]}, "clues=6.* cannot fit into 5 s"),
         ({"duration_s": 60, "settings": {"distance_s": "2..500"}}, "distance_s=500.* cannot fit"),
+        ({"settings": {"coverage": 0.9}}, "extended: stories=2.*\nNo --duration is enough"),
+        ({"settings": {"family": "order"}}, r"For dense \(REGIME.family"),
         ({"settings": {"decoy": 1}}, "Did you mean 'decoys'"),
         ({"settings": {"cue": "sneaky"}}, "Unknown cue 'sneaky'"),
         ({"settings": {"cue": "both"}, "regimes": ["dense"]}, "would change nothing"),
@@ -71,3 +74,34 @@ def test_the_recorded_command_rebuilds_the_dataset(cli, tmp_path):
     assert cli("generate", "--out", tmp_path / "a", "--seed", 3, *options).exit_code == 0
     assert cli(*shlex.split(recipe.command())[1:], "--out", tmp_path / "b").exit_code == 0
     assert (tmp_path / "a/manifest.json").read_text() == (tmp_path / "b/manifest.json").read_text()
+
+
+@pytest.mark.parametrize("regime", ["dense", "extended", "hierarchical", "sparse"])
+def test_a_refusal_names_the_least_duration_that_fits(regime):
+    with pytest.raises(TempRelError) as refusal:
+        make_recipe(regimes=regime, duration_s=2)
+    least_s = int(re.search(r"--duration to (\d+)", str(refusal.value))[1])
+    assert make_recipe(regimes=regime, duration_s=least_s).parts
+    with pytest.raises(TempRelError, match="cannot fit"):
+        make_recipe(regimes=regime, duration_s=least_s - 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('preset = "Smoke"', "Did you mean 'smoke'"),
+        ('tiers = ["signal"]', "Did you mean 'signals'"),
+        ("seed = true", "seed is True"),
+        ("dense = 3", "dense is a regime"),
+        ("[dense]\nclues = 4\nitems = 3", "Move it above"),
+        ("[clues]\nlow = 2", "no number or range"),
+    ],
+)
+def test_a_fault_in_a_recipe_names_the_file(tmp_path, text, message):
+    (path := tmp_path / "recipe.toml").write_text(text)
+    with pytest.raises(TempRelError, match=rf"recipe\.toml: .*{message}"):
+        make_recipe(recipe=path)
+
+
+def test_list_prints_the_bounds_of_settings(cli):
+    assert "bounds: 160..3840" in cli("list", "settings").stdout

@@ -11,6 +11,7 @@ from temprel.eval.outputs import PICTURE_MARK, check_output, output_path
 from temprel.eval.show.figure import draw_figure
 from temprel.eval.show.reel import write_reel
 from temprel.eval.show.view import view_item
+from temprel.progress import no_font_warnings
 from temprel.selectors.registry import SelectorLike
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ _FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 _REEL_SUFFIXES = (".mp4", ".gif")
 
 
+@no_font_warnings()
 def show(
     data: str | Path,
     id: str,
