@@ -85,8 +85,9 @@ def test_relevance_follows_the_screen_and_not_the_labels(profile):
 
 
 def test_the_noisy_profile_matches_qvhighlights():
+    # With 400 items a regime, the tenth percentile varies between samples by as much as the tolerance.
     items = [
-        item for regime in ("extended", "hierarchical") for item in signals(regime, 400, 400, scorer_profile="noisy")
+        item for regime in ("extended", "hierarchical") for item in signals(regime, 1200, 400, scorer_profile="noisy")
     ]
     aucs, lags = [], []
     for item in items:
