@@ -98,6 +98,8 @@ def make_recipe(
     if items is None and (missing := [split for split in splits if split not in sizes.videos]):
         raise TempRelError(f"The preset {preset_name} has no size for the split {missing[0]}. Give one with --items.")
 
+    if duration_s is not None and "duration_s" in (settings or {}):
+        raise TempRelError("The length is given twice, by --duration and by the setting duration_s. Keep one.")
     typed = dict(settings or {}) | ({} if duration_s is None else {"duration_s": duration_s})
     changes: dict[str, dict[str, Any]] = {name: {} for name in regimes}
     with at(str(recipe)):

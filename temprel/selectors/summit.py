@@ -61,7 +61,7 @@ def _quantiles(curve: Curve, *shares: float) -> list[float]:
 
 def _standardised(curve: Curve) -> Curve:
     z = scaled(curve)
-    return (z - z.mean()) / (z.std() or 1)
+    return np.asarray((z - z.mean()) / (z.std() or 1))
 
 
 def _heights(curve: Curve) -> Curve:

@@ -47,6 +47,7 @@ def test_arguments_win_over_the_file_and_a_regime_over_the_rest(tmp_path):
         ({"settings": {"video_fps": 30}}, "multiple of 4"),
         ({"duration_s": 10**6}, "must lie within"),
         ({"items": 10**7}, "past the limit"),
+        ({"duration_s": 60, "settings": {"duration_s": 90}}, "given twice"),
         ({"items": 0}, "1 or more"),
         ({"seed": -1}, "0 or more"),
         ({"splits": ["train"]}, "--items"),
