@@ -17,7 +17,9 @@ def main(data: str, tier: str) -> None:
     source = temprel.open_source(data, tier=tier)
     FOLDER.mkdir(exist_ok=True)
     for regime in source.regimes:
-        item = next(item for item in source.items([regime]) if item.evidence and item.factors.get("wording") != "indirect")
+        item = next(
+            item for item in source.items([regime]) if item.evidence and item.factors.get("wording") != "indirect"
+        )
         selectors, k = (["uniform", "ears"], 4) if regime == "sparse" else (["uniform", "topk", "crest"], 8)
         figure = temprel.show(data, item.id, selectors, k, tier=tier)
         figure.savefig(path := FOLDER / f"{regime}.png", dpi=120)
