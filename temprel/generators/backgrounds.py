@@ -16,8 +16,8 @@ from temprel.generators.canvas import PLANE_SHIFTS, Pixels, Planes, Sprite, even
 from temprel.generators.footage import FootageSource
 from temprel.generators.plan import Effect, Plan, Shot
 
-# Heights a second at which a title card scrolls.
-_CARD_SPEED = 0.36
+# Heights a second at which a title card scrolls: its flow is then above that of a shake in any place.
+_CARD_SPEED = 0.65
 _SHAKE_RADIANS_A_SECOND = 10
 
 

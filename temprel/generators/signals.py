@@ -18,7 +18,7 @@ Indices = NDArray[np.intp]
 # A second apart, a sliding actor has moved too far for the flow to follow.
 _FLOW_AT_ONE_FPS = (1.44, 2.14, 0.75, 0.14, 1.1)
 _FLOW_AT_FOUR_FPS = (0.16, 0.56, 1.33, 2.69, 1.1)
-_EFFECT_FLOW = {"shake": 3.2, "card": 4.9}
+_EFFECT_FLOW = {"shake": 3.2, "card": 8.6}
 
 
 @dataclass(frozen=True)

@@ -88,7 +88,7 @@ def test_the_file_carries_the_cue(tmp_path, cue, moves, sounds):
     measured, (span,) = measure_video(tmp_path / "a.mp4", fps=4), plan.evidence(plan.questions[0])
     during = (measured.times_s >= span.start_s) & (measured.times_s < span.end_s)
     for curve, expected in ((measured.motion, moves), (measured.audio, sounds)):
-        assert (np.median(curve[during]) > 2.5 * np.median(curve[~during])) == expected
+        assert (np.median(curve[during]) > 1.5 * np.percentile(curve[~during], 85)) == expected
 
 
 @pytest.mark.parametrize("what", ["card", "bang"])
