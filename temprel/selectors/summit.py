@@ -40,7 +40,7 @@ def summit(candidates: Candidates, k: int) -> Picks:
 
 
 def _signal(candidates: Candidates) -> Curve:
-    """Standardised relevance, with a bonus for bursts of motion or sound."""
+    """Standardised relevance. A burst of motion or sound lifts a frame only as far as it matches the query."""
     s = candidates.require("relevance")
     if s.min() > 0 and s.max() < 1:
         low, quartile, median = _quantiles(s, 0.02, 0.25, 0.5)
@@ -50,7 +50,7 @@ def _signal(candidates: Candidates) -> Curve:
     for activity in (candidates.motion, candidates.audio):
         if activity is not None and activity.max() > 0:
             usual = max(*_quantiles(activity, 0.5), activity.max() / 20)
-            z = z + np.clip(activity / usual - _BURST, 0, 2)
+            z = z + np.clip(activity / usual - _BURST, 0, 2) * np.clip(z, 0, 1)
     return z
 
 

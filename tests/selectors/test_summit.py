@@ -59,3 +59,11 @@ def test_a_burst_breaks_a_tie_between_peaks(channel):
     activity[400:404] = 10
     assert 100 <= picks(1, relevance=scores)[0] < 104
     assert 400 <= picks(1, relevance=scores, **{channel: activity})[0] < 404
+
+
+@pytest.mark.parametrize("k", [1, 2, 4])
+def test_a_burst_never_draws_frames_away_from_the_query(k):
+    scores, activity = noise(), np.ones(600)
+    scores[100:400] += 1
+    activity[450:520] = 30
+    assert picks(k, relevance=scores, motion=activity, audio=activity).tolist() == picks(k, relevance=scores).tolist()
