@@ -19,9 +19,8 @@ from temprel.generators import scenery
 from temprel.generators.art import actor_image, emoji_image
 from temprel.generators.backgrounds import camera_px
 from temprel.generators.canvas import Pixels
-from temprel.generators.cast import KINDS
-from temprel.generators.picture import actor_corner, actor_size_px, pictures
-from temprel.generators.plan import LEFT, SLIDE_FRAMES, Actor, Plan, Shot
+from temprel.generators.picture import actor_corner, actor_size_px, is_mirrored, pictures
+from temprel.generators.plan import SLIDE_FRAMES, Actor, Plan, Shot
 from temprel.generators.recipe import make_recipe
 from temprel.generators.sound import SAMPLE_RATE_HZ, sound_seconds
 from temprel.generators.video import X264_OPTIONS, encode, render_video
@@ -50,8 +49,7 @@ def with_moviepy(plan: Plan, path: Path, x264: Mapping[str, str]) -> None:
         return moviepy.VideoClip(frame_at, duration=(end_frame - shot.start_frame) / rate)
 
     def layer(actor: Actor) -> moviepy.VideoClip:
-        mirrored = KINDS[actor.kind].group == "animal" and actor.side == LEFT
-        art = np.asarray(actor_image(actor.kind, actor.mat, actor_size_px(plan, actor), mirrored))
+        art = np.asarray(actor_image(actor.kind, actor.mat, actor_size_px(plan, actor), is_mirrored(actor)))
         first, end = max(0, actor.start_frame - SLIDE_FRAMES), min(plan.frames, actor.end_frame + SLIDE_FRAMES)
         clip = moviepy.ImageClip(art, duration=(end - first) / rate).with_start(first / rate)
         return clip.with_position(lambda time_s: actor_corner(plan, actor, first + round(time_s * rate)))

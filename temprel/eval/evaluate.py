@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from temprel.arguments import several
 from temprel.errors import TempRelError
 from temprel.eval.dispatch import run_job, tasks_for
-from temprel.eval.inputs import MODEL_INPUTS
 from temprel.eval.job import Job
 from temprel.eval.leaderboard import Leaderboard
 from temprel.eval.lineup import Feed, Supply, resolve_all
@@ -19,7 +18,7 @@ from temprel.eval.results import Results
 from temprel.eval.runs import Provenance, Run
 from temprel.limits import MAX_DURATION_S, MAX_K, check_limit
 from temprel.progress import notice
-from temprel.selectors.candidates import whole_number
+from temprel.selectors.candidates import MODEL_INPUTS, whole_number
 from temprel.selectors.registry import SelectorLike, resolve
 from temprel.splits.source import Source, open_source
 

@@ -6,15 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from temprel.errors import TempRelError
-from temprel.selectors.candidates import DEFAULT_MOTION_ESTIMATOR, INPUTS, Candidates
+from temprel.selectors.candidates import ACTIVITY_INPUTS, DEFAULT_MOTION_ESTIMATOR, INPUTS, MODEL_INPUTS, Candidates
 from temprel.splits.item import Item
 from temprel.splits.records import at
 
 if TYPE_CHECKING:
     from temprel.scorers.registry import ScorerSpec
-
-MODEL_INPUTS = frozenset({"relevance", "embeddings"})
-ACTIVITY_INPUTS = frozenset({"motion", "audio"})
 
 
 def stable_number(text: str) -> int:

@@ -19,7 +19,7 @@ from temprel.eval.metrics import PICK_METRICS, Evidence, Floats, ranking_quality
 from temprel.eval.oracle import Oracle
 from temprel.eval.results import VALUES, ItemLabel, make_batch
 from temprel.eval.runs import Run
-from temprel.selectors.candidates import DEFAULT_MOTION_ESTIMATOR, Candidates
+from temprel.selectors.candidates import ACTIVITY_INPUTS, DEFAULT_MOTION_ESTIMATOR, Candidates
 from temprel.selectors.ears import activity
 from temprel.selectors.steps import Picks
 from temprel.splits.item import Item
@@ -123,10 +123,10 @@ class Job:
 
     def _signal(self, feed: Feed | None) -> str | None:
         """The raw curve that a run's ``signal_ap`` is about: the one its selector reads, or else stored relevance."""
-        if feed is None or not feed.selector.reads & {"motion", "audio"} or "relevance" in feed.selector.reads:
+        if feed is None or not feed.selector.reads & ACTIVITY_INPUTS or "relevance" in feed.selector.reads:
             measured = feed.measured and "relevance" not in feed.needs if feed else self.measures
             return None if measured else "relevance"
-        read = feed.needs & {"motion", "audio"}
+        read = feed.needs & ACTIVITY_INPUTS
         return "activity" if len(read) == 2 else min(read)
 
 

@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from temprel.errors import TempRelError
-from temprel.eval.inputs import ACTIVITY_INPUTS, MODEL_INPUTS, measured_candidates, stored_candidates
+from temprel.eval.inputs import measured_candidates, stored_candidates
 from temprel.eval.oracle import ORACLE, oracle_picks
 from temprel.limits import MAX_K, check_limit
 from temprel.progress import notice
-from temprel.selectors.candidates import INPUTS, Candidates, whole_number
+from temprel.selectors.candidates import ACTIVITY_INPUTS, INPUTS, MODEL_INPUTS, Candidates, whole_number
 from temprel.selectors.registry import SelectorLike, registered, resolve, resolve_sweep
 from temprel.selectors.selector import Selector
 from temprel.selectors.steps import Picks

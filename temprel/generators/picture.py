@@ -26,6 +26,11 @@ def actor_size_px(plan: Plan, actor: Actor) -> int:
     return even(actor.size_pct * plan.height / 100)
 
 
+def is_mirrored(actor: Actor) -> bool:
+    """The art has animals face left, so one on the left is turned toward what it meets."""
+    return KINDS[actor.kind].group == "animal" and actor.side == LEFT
+
+
 def actor_corner(plan: Plan, actor: Actor, frame: int) -> tuple[int, int]:
     """The top left corner of an actor's square. Inside its span, the square lies wholly in its half of the picture."""
     size = actor_size_px(plan, actor)
@@ -64,11 +69,10 @@ def pictures(plan: Plan, footage: Sequence[FootageSource] = (), start_frame: int
         lift = jolt_px(plan, active["shake"], frame)[1] if "shake" in active else 0
         for actor in next(actors):
             x, y = actor_corner(plan, actor, frame)
-            is_animal = KINDS[actor.kind].group == "animal"
-            if is_animal and "mishap" in active:
+            if "mishap" in active and KINDS[actor.kind].group == "animal":
                 left, top, side = mishap_square(plan, actor, x, y - lift)
                 _mishap_sprite(active["mishap"].value, side).draw(planes, left, top)
-            sprite = _actor_sprite(actor.kind, actor.mat, actor_size_px(plan, actor), is_animal and actor.side == LEFT)
+            sprite = _actor_sprite(actor.kind, actor.mat, actor_size_px(plan, actor), is_mirrored(actor))
             sprite.draw(planes, x, y - lift)
         yield packed
 

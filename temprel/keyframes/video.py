@@ -14,9 +14,9 @@ from temprel.limits import MAX_K, check_limit
 from temprel.media.container import VideoPath, find_videos
 from temprel.progress import notice
 from temprel.scorers.base import DualEncoder
-from temprel.scorers.measure import ACTIVITY, check_fps, check_query, measure_video
+from temprel.scorers.measure import check_fps, check_query, measure_video
 from temprel.scorers.registry import DEFAULT_SCORER, ScorerSpec, load_scorer
-from temprel.selectors.candidates import Candidates, whole_number
+from temprel.selectors.candidates import ACTIVITY_INPUTS, MODEL_INPUTS, Candidates, whole_number
 from temprel.selectors.registry import SelectorLike, resolve
 from temprel.selectors.selector import Selector
 
@@ -24,8 +24,6 @@ SELECTOR_WITH_QUERY = "summit"
 SELECTOR_WITHOUT_QUERY = "ears"
 FPS_WITH_QUERY = 1.0
 FPS_WITHOUT_QUERY = 4.0
-
-_FROM_QUERY = frozenset({"relevance", "embeddings"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,11 +113,11 @@ def _checked(
     if out is not None and Path(out).exists() and not Path(out).is_dir():
         raise TempRelError(f"{out} is a file. Give --out a folder.")
     if query is None:
-        if selector.reads & _FROM_QUERY:
+        if selector.reads & MODEL_INPUTS:
             raise TempRelError(f"The selector {selector.spec!r} needs a query. Add --query TEXT, or choose ears.")
         if scorer != DEFAULT_SCORER:
             notice("The scorer is not used, because there is no query.")
-    elif (selector.reads | selector.reads_if_present) & _FROM_QUERY:
+    elif (selector.reads | selector.reads_if_present) & MODEL_INPUTS:
         check_query(query)
     else:
         notice(f"The query is not used, because the selector {selector.spec!r} does not read relevance.")
@@ -146,11 +144,11 @@ def _select(video: Path, request: _Request) -> Keyframes:
         fps=request.fps,
         query=request.query,
         scorer=request.scorer,
-        activity=inputs & ACTIVITY,
+        activity=inputs & ACTIVITY_INPUTS,
         min_candidates=request.k,
         motion_estimator=selector.motion_estimator,
     )
-    if measured.lacks_audio_track and selector.reads & ACTIVITY:
+    if measured.lacks_audio_track and selector.reads & ACTIVITY_INPUTS:
         notice(f"{video}: no sound track, so it counts as silent.")
     if len(measured.times_s) < request.k:
         notice(f"{video}: it has only {len(measured.times_s)} frames, fewer than the {request.k} asked for.")

@@ -13,6 +13,8 @@ from temprel.limits import MAX_CANDIDATES, check_limit
 Curve = NDArray[np.float64]
 
 INPUTS = ("relevance", "motion", "audio", "embeddings")
+MODEL_INPUTS = frozenset({"relevance", "embeddings"})
+ACTIVITY_INPUTS = frozenset({"motion", "audio"})
 DEFAULT_MOTION_ESTIMATOR = "farneback"
 
 # Sums of squares of smaller values cannot overflow.

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from temprel.eval.inputs import ACTIVITY_INPUTS, candidates_of
+from temprel.eval.inputs import candidates_of
 from temprel.eval.metrics import Evidence, ranking_quality
 from temprel.generators.plan import Plan
+from temprel.selectors.candidates import ACTIVITY_INPUTS
 from temprel.splits.item import Item
 
 _PARTS = 5

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from temprel.arguments import several
 from temprel.errors import TempRelError
-from temprel.eval.inputs import MODEL_INPUTS, stable_number
+from temprel.eval.inputs import stable_number
 from temprel.eval.lineup import Feed, Supply, resolve_all
 from temprel.eval.oracle import ORACLE
 from temprel.eval.outputs import Mark, output_path
 from temprel.eval.rows import ALL
 from temprel.progress import notice, progress_bar
-from temprel.selectors.candidates import whole_number
+from temprel.selectors.candidates import MODEL_INPUTS, whole_number
 from temprel.selectors.registry import SelectorLike
 from temprel.splits.item import Item
 from temprel.splits.source import Source, open_source
