@@ -13,7 +13,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from temprel.selectors.steps import compiled
+from temprel.jit import compiled
 from temprel.splits.item import Span
 
 Floats: TypeAlias = NDArray[np.float64]

@@ -4,16 +4,15 @@ It gives the flow of ``cv2.calcOpticalFlowFarneback(a, b, None, 0.5, 3, 15, 3, 5
 each picture is expanded once though it is in two pairs, and the filters run on planes, where they vectorise.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeAlias
 
 import cv2
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from temprel.jit import kernel
+
 Planes: TypeAlias = NDArray[np.float32]
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _LEVELS = 3
 _SMALLEST_SIDE = 32
@@ -74,10 +73,7 @@ def _edge_weights(length: int) -> Planes:
     return weights * weights[::-1]
 
 
-_compiled: Callable[[Function], Function] = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-
-
-@_compiled
+@kernel
 def _refine(first: Planes, second: Planes, row_weights: Planes, column_weights: Planes, flow: Planes) -> None:
     """Improve ``flow`` in place. The work goes row by row, in short loops that the compiler can vectorise."""
     _, height, width = first.shape
@@ -102,7 +98,7 @@ def _refine(first: Planes, second: Planes, row_weights: Planes, column_weights: 
                 _solve_row(column_sums, flow[0, y], flow[1, y])
 
 
-@_compiled
+@kernel
 def _warp_row(first: Planes, second: Planes, flow: Planes, y: int, moved: Planes) -> None:
     """Read the second picture's quadratics where the flow so far points. Outside it, there is no linear term."""
     _, height, width = first.shape
@@ -128,7 +124,7 @@ def _warp_row(first: Planes, second: Planes, flow: Planes, y: int, moved: Planes
                 moved[term, x] = first[term, y, x] if term >= 2 else np.float32(0)
 
 
-@_compiled
+@kernel
 def _set_up_row(first: Planes, row: Planes, flow: Planes, y: int, row_weight: float, column_weights: Planes) -> None:
     """Turn the warped quadratics in ``row`` into the normal equations of A d = b."""
     for term in range(_TERMS):
@@ -144,7 +140,7 @@ def _set_up_row(first: Planes, row: Planes, flow: Planes, y: int, row_weight: fl
         r3[x], r4[x] = a_xx * b_x + a_xy * b_y, a_xy * b_x + a_yy * b_y
 
 
-@_compiled
+@kernel
 def _sum_across(values: Planes, padded: Planes, threes: Planes, sums: Planes) -> None:
     """Sums over a window of 15 with the ends repeated, as five sums of three."""
     width = len(values)
@@ -158,7 +154,7 @@ def _sum_across(values: Planes, padded: Planes, threes: Planes, sums: Planes) ->
         sums[x] = threes[x] + threes[x + 3] + threes[x + 6] + threes[x + 9] + threes[x + 12]
 
 
-@_compiled
+@kernel
 def _solve_row(sums: NDArray[np.float64], flow_x: Planes, flow_y: Planes) -> None:
     """Cramer's rule on the equations summed over each pixel's window."""
     g_xx, g_xy, g_yy, h_x, h_y = sums[0], sums[1], sums[2], sums[3], sums[4]

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from temprel.jit import compiled
 from temprel.selectors.candidates import Candidates, Curve
 from temprel.selectors.parameters import Positive
 from temprel.selectors.selector import declare
-from temprel.selectors.steps import Picks, compiled, ranking, scaled
+from temprel.selectors.steps import Picks, ranking, scaled
 
 
 @declare("relevance")

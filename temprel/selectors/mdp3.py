@@ -6,10 +6,11 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
+from temprel.jit import compiled
 from temprel.selectors.candidates import Candidates, Curve
 from temprel.selectors.parameters import Between, NonNegative
 from temprel.selectors.selector import declare
-from temprel.selectors.steps import Picks, compiled
+from temprel.selectors.steps import Picks
 
 _BANDWIDTHS = (1 / 8, 1 / 4, 1 / 2, 1, 2)
 _NO_PICK = -1

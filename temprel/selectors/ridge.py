@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 
+from temprel.jit import compiled
 from temprel.selectors.candidates import Candidates, Curve
 from temprel.selectors.parameters import NonNegative, Positive
 from temprel.selectors.selector import declare

@@ -1,38 +1,15 @@
 """Steps that several selectors share. Ties always go to the earlier frame."""
 
-import functools
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from temprel.jit import compiled
 from temprel.selectors.candidates import Candidates, Curve
 
 Picks = NDArray[np.int64]
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-
-
-def compiled(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Compile a loop with Numba at its first call, so that listing selectors or running others never waits for it."""
-
-    @functools.cache
-    def kernel() -> Any:
-        import numba
-
-        try:
-            return numba.njit(cache=True)(function)
-        except RuntimeError:  # No folder for the cache is writable.
-            return numba.njit(function)
-
-    @functools.wraps(function)
-    def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        result: Result = kernel()(*args, **kwargs)
-        return result
-
-    return call
 
 
 def scaled(curve: Curve) -> Curve:

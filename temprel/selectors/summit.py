@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from temprel.jit import compiled
 from temprel.selectors.candidates import Candidates, Curve
 from temprel.selectors.selector import declare
-from temprel.selectors.steps import Picks, compiled, ranking, scaled
+from temprel.selectors.steps import Picks, ranking, scaled
 
 # Smoothing lengths: in candidates for single frames and for brief events, and as a share of the video for the trend.
 _FINE, _BRIEF, _TREND = 0.5, 2.4, 0.036

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import cv2
 import numpy as np
 import pytest
@@ -21,6 +25,20 @@ def test_farneback_gives_opencvs_flow(shape):
     flow = np.moveaxis(flow_between(expand(before), expand(after)), 0, -1)
     assert np.abs(flow - opencv_flow(before, after)).mean() < 1e-3
     assert np.abs(flow).mean() > 0.3
+
+
+def test_flow_has_the_same_bits_however_it_was_compiled(tmp_path):
+    """The other process compiles afresh, for a processor with no vector extensions."""
+    script = """
+import sys, numpy as np
+from temprel.media.farneback import expand, flow_between
+sys.stdout.buffer.write(flow_between(*map(expand, np.load(sys.argv[1]))).tobytes())
+"""
+    pair = np.random.default_rng(0).integers(0, 256, (2, 70, 90), np.uint8)
+    np.save(tmp_path / "pair.npy", pair)
+    fresh = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_CPU_NAME": "generic"}
+    other = subprocess.check_output([sys.executable, "-c", script, tmp_path / "pair.npy"], env=fresh)
+    np.testing.assert_array_equal(np.frombuffer(other, np.float32), flow_between(*map(expand, pair)).ravel())
 
 
 def test_motion_is_the_mean_flow_since_the_sample_before(tmp_path):
