@@ -127,7 +127,8 @@ def test_hdr_is_brought_to_the_ordinary_range(tmp_path):
     def tag(video):
         video.codec_context.color_trc, video.codec_context.color_primaries = 16, 9
 
-    clip = Clip("libx265", "yuv420p10le", times_s=[0], sound=None)
+    # With fewer than three frames, x265 takes its decode timestamps from uninitialised memory.
+    clip = Clip("libx265", "yuv420p10le", times_s=[0, 0.1, 0.2], sound=None)
     (plain,) = sample_frames(clip.write(tmp_path / "plain.mp4"), 1)
     (hdr,) = sample_frames(clip.write(tmp_path / "hdr.mp4", adjust=tag), 1)
     # A PQ signal of 120 / 255 is about 70 nits: a light grey, where the same signal is a dark one in SDR.
