@@ -11,7 +11,6 @@ from temprel.selectors.selector import declare
 from temprel.selectors.steps import (
     Picks,
     best,
-    compiled,
     fill,
     gradient,
     quantile,
