@@ -11,17 +11,17 @@ from typing import Any
 from temprel.arguments import several
 from temprel.errors import TempRelError, unknown_name
 from temprel.files import open_text
-from temprel.generators.footage import FootageSource, read_footage
+from temprel.generators.footage import FootageSource, footage_for
 from temprel.generators.planner import check_fit
 from temprel.generators.presets import PRESETS, Preset
 from temprel.generators.regime import Regime
 from temprel.generators.regimes import REGIMES
 from temprel.generators.settings import KEYS, Settings, read_value, show_value
 from temprel.limits import MAX_ITEMS, check_limit
+from temprel.splits.layout import SPLITS
 from temprel.splits.records import at
 
 TIERS = ("signals", "videos")
-SPLITS = ("train", "validation", "test")
 _OPTIONS = ("preset", "seed", "tiers", "regimes", "splits", "items")
 
 
@@ -115,12 +115,7 @@ def make_recipe(
                 parts.append(Part(tier, name, split, count, each, merged))
     check_limit("The number of items", sum(part.items for part in parts), MAX_ITEMS, "Lower --items.")
 
-    sources = () if footage is None else read_footage(Path(footage), [*sizes.videos, *splits])
-    if footage is not None and (bare := [split for split in splits if all(s.split != split for s in sources)]):
-        raise TempRelError(
-            f"{footage}: {len(sources)} distinct video(s) leave none for the split {bare[0]}, and no file may "
-            "serve two splits.\nAdd videos, or pass --split test."
-        )
+    sources = () if footage is None else footage_for(Path(footage), splits)
     listed = tuple(f"{name}.{key}={show_value(value)}" for name in regimes for key, value in changes[name].items())
     return Recipe(preset_name, seed, items, listed, tuple(parts), sources)
 

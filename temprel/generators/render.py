@@ -57,4 +57,4 @@ def plan_clip(plan: str, *, footage: str | Path | None = None) -> Any:
 
 
 def _sources(footage: str | Path | None) -> tuple[FootageSource, ...]:
-    return () if footage is None else read_footage(Path(footage), ["test"])
+    return () if footage is None else read_footage(Path(footage))

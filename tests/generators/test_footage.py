@@ -1,5 +1,6 @@
 import json
 import shutil
+from collections import Counter
 
 import av
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 import temprel
 from temprel.generators.plan import Plan
+from temprel.generators.recipe import make_recipe
 from temprel.splits.source import open_source
 from tests.generators.test_video import assert_labels_match_pixels, decoded
 
@@ -52,6 +54,17 @@ def test_one_file_cannot_serve_two_splits(footage, tmp_path):
     with pytest.raises(temprel.TempRelError, match="none for the split validation"):
         temprel.generate(tmp_path / "data", footage=footage)
     assert not (tmp_path / "data").exists()
+
+
+def test_a_file_keeps_its_split_whichever_splits_are_asked_for(footage, caplog):
+    for number in range(6):
+        (footage / f"{number}.mp4").write_bytes((footage / "dark.mp4").read_bytes() + bytes(8 * number + 8))
+    whole = make_recipe("full", regimes=["sparse"], footage=footage).footage
+    assert Counter(source.split for source in whole) == {"test": 4, "validation": 2, "train": 2}
+    for splits in (["test"], ["train"], ["validation", "test"]):
+        recipe = make_recipe("smoke", regimes=["sparse"], splits=splits, items=1, footage=footage)
+        assert recipe.footage == tuple(source for source in whole if source.split in splits)
+    assert "2 of the 8 videos" in caplog.messages[-1] and "kept for train" in caplog.messages[-1]
 
 
 def test_generated_videos_inside_the_folder_are_not_footage(footage):
