@@ -18,8 +18,9 @@ def notice(message: str) -> None:
 def progress_bar(label: str, total: float | None, unit: str, steps: Iterable[Any] | None = None) -> "tqdm[Any]":
     """A bar that appears once the work has lasted a second. Iterate over it, or call ``update``."""
     # In a log, each update is a line of its own, and rare.
-    style: dict[str, Any] = {} if sys.stderr.isatty() else {"mininterval": 10, "bar_format": "{l_bar}{bar}{r_bar}\n"}
-    return tqdm(steps, desc=label, total=total, unit=f" {unit}", delay=1, leave=False, **style)
+    in_log: dict[str, Any] = {"mininterval": 10, "bar_format": "{l_bar}{bar}{r_bar}\n"}
+    style = {"leave": False} if sys.stderr.isatty() else in_log
+    return tqdm(steps, desc=label, total=total, unit=f" {unit}", delay=1, **style)
 
 
 @contextmanager
