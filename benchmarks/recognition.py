@@ -60,12 +60,18 @@ def meeting(pair: list[int], size_pct: int, rng: np.random.Generator, clutter: i
     return Image.fromarray(cv2.cvtColor(next(pictures(plan, start_frame=8)), cv2.COLOR_YUV2RGB_I420))
 
 
-if __name__ == "__main__" and sys.argv[1:] == ["clutter"]:
+def print_clutter() -> None:
     for props in (0, 5, 20, 40):
         print(
             "{} props: background {:.4f}, spread {:.4f}, gain {:.4f}".format(props, *clutter_effect(props)), flush=True
         )
-elif __name__ == "__main__":
+
+
+def print_recognition() -> None:
     auc = recognition_auc(rounds=4)
     print(f"{len(auc)} kinds: mean AUC {auc.mean():.4f}, median {np.median(auc):.4f}, least {auc.min():.4f}")
     print("Weakest:", ", ".join(f"{KINDS[number].name} {auc[number]:.3f}" for number in np.argsort(auc)[:15]))
+
+
+if __name__ == "__main__":
+    print_clutter() if sys.argv[1:] == ["clutter"] else print_recognition()

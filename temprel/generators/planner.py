@@ -40,6 +40,8 @@ def make_plan(regime: Regime, settings: Settings, seed: np.random.SeedSequence, 
         "duration_s": stage.seconds(frames),
         "clutter": None if footage else clutter,
         "object_size": stage.size_pct / 100,
+        "shot_s": round(stage.seconds(frames) / len(shots), 3) if "shot_s" in regime.keys else None,
+        "stories": settings.stories if "stories" in regime.keys else None,
         "footage": bool(footage),
     }
     return Plan(

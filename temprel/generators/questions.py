@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain, product
 from typing import NamedTuple
 
 from temprel.generators.cast import KINDS, MAT_NAMES
@@ -46,20 +47,32 @@ def kind_slots(stage: Stage, kinds: Sequence[int]) -> list[Slot]:
     """Slots for distinct kinds of one group. Rivals appear elsewhere in the video, where enough others do."""
     deck = stage.animals if KINDS[kinds[0]].group == "animal" else stage.things
     shown = {actor.kind for actor in stage.actors}
-    others = [kind for kind in deck if kind not in kinds]
+    others = [kind for kind in deck if kind not in kinds and KINDS[kind].name not in stage.spoken]
     seen = [kind for kind in others if kind in shown]
     rivals = [KINDS[kind].name for kind in (seen if len(seen) >= 3 else others)]
     return [Slot(KINDS[kind].name, rivals, unique=True) for kind in kinds]
 
 
-def in_pairs(link: str) -> Callable[[Sequence[str]], str]:
+def in_pairs(link: Callable[[str], str] = "on {}".format) -> Callable[[Sequence[str]], str]:
     """Phrase slots whose second half says something about the first, such as "drum on red, key on blue"."""
 
     def phrase(values: Sequence[str]) -> str:
         half = len(values) // 2
-        return ", ".join(f"{first} {link} {second}" for first, second in zip(values[:half], values[half:], strict=True))
+        return ", ".join(f"{first} {link(second)}" for first, second in zip(values[:half], values[half:], strict=True))
 
     return phrase
+
+
+def narrowed(stage: Stage, slots: Sequence[Slot]) -> list[Slot]:
+    """The slots with one rival left in each of two, and none in the others. A lone slot keeps three."""
+    if len(slots) == 1:
+        return [slots[0]._replace(rivals=stage.some(slots[0].rivals, 3))]
+    result, used = [slot._replace(rivals=()) for slot in slots], [slot.value for slot in slots]
+    for index in stage.some([index for index, slot in enumerate(slots) if slot.rivals], 2):
+        slot = slots[index]
+        used.append(stage.choose([value for value in slot.rivals if not (slot.unique and value in used)]))
+        result[index] = slot._replace(rivals=used[-1:])
+    return result
 
 
 def _answers(stage: Stage, wording: Wording) -> list[str]:
@@ -68,15 +81,9 @@ def _answers(stage: Stage, wording: Wording) -> list[str]:
     Two slots each take their true value or one rival, in all four ways. Since a rival is drawn as the truth is,
     the four are exchangeable: nothing about their text says which is true.
     """
-    truth = [slot.value for slot in wording.slots]
-    if len(truth) == 1:
-        return [wording.phrase([value]) for value in [*truth, *stage.some(wording.slots[0].rivals, 3)]]
-    variants = [truth]
-    for index in stage.some(range(len(truth)), 2):
-        slot = wording.slots[index]
-        rival = stage.choose([value for value in slot.rivals if not (slot.unique and value in variants[-1])])
-        variants += [[*values[:index], rival, *values[index + 1 :]] for values in variants]
-    return [wording.phrase(values) for values in variants]
+    choices = [[slot.value, *slot.rivals] for slot in narrowed(stage, wording.slots)]
+    stage.spoken.update(chain.from_iterable(choices))
+    return [wording.phrase(values) for values in product(*choices)]
 
 
 def ask(

@@ -25,10 +25,12 @@ _NAMED_MISHAP, _OTHER_MISHAP = (0.033, 0.018), (0.005, 0.008)
 _BY_ANIMAL_SD, _BY_THING_SD, _BY_PLACE_SD, _BY_SHOT_SD, _BY_FRAME_SD = 0.014, 0.006, 0.007, 0.0045, 0.0048
 # Objects of this share of the height score in full, and smaller ones in proportion.
 _FULL_SIZE = 0.36
+# What objects score with so many props in view, as a share of that with five (benchmarks/recognition.py).
+_PROPS, _SHARE_WITH_PROPS = (0, 5, 20), (1.075, 1, 0.97)
 _IS_ANIMAL = np.isin(np.arange(len(KINDS) + 1), ANIMALS)
 
 # Zero-shot curves of QVHighlights: how far a match stands out, in units of the noise, and how the noise lingers.
-_CLARITY = (1.6, 1.0)
+_CLARITY = (1.8, 1.1)
 _BY_CONTENT_SHARE, _LINGERING_SHARE = 0.14, 0.33
 _LINGER = 0.7 ** np.arange(12) * np.sqrt(1 - 0.7**2)
 
@@ -51,15 +53,17 @@ def _siglip(plan: Plan, screen: Screen, question: Question, rng: np.random.Gener
     asks_for_animals = not question.kinds and "animal" in question.text
     presence = _ANY_ANIMAL_WHEN_ASKED if asks_for_animals else _ANY_ANIMAL if question.kinds else (0, 0.008)
     scores = rng.normal(*_EMPTY_SCENE) + rng.normal(*presence) * _IS_ANIMAL[screen.kind[screen.actor]].any(axis=0)
-    scores += _on_screen(screen, gains) + _by_content(plan, screen, question, rng)
+    scores += _on_screen(plan, screen, gains) + _by_content(plan, screen, question, rng)
     scores += _mishaps(plan, screen, question, rng.normal(*_NAMED_MISHAP), rng.normal(*_OTHER_MISHAP))
     return np.asarray(scores + rng.normal(0, _BY_FRAME_SD, len(scores)))
 
 
 def _noisy(plan: Plan, screen: Screen, question: Question, rng: np.random.Generator) -> Scores:
     gains = np.where(_IS_ANIMAL, 0.0 if question.kinds else 0.3, 0.0)
-    gains[list(question.kinds)] = 1
-    match = np.sqrt(_on_screen(screen, gains) + _mishaps(plan, screen, question, 1, 0))
+    for kind in question.kinds:
+        group = KINDS[kind].group
+        gains[kind] = _NAMED[group, str(question.factors["wording"])][0] / _NAMED[group, "direct"][0]
+    match = np.sqrt(_on_screen(plan, screen, gains) + _mishaps(plan, screen, question, 1, 0))
     count = len(match)
     content = _by_content(plan, screen, question, rng)
     noise = np.sqrt(_BY_CONTENT_SHARE) * content / (content.std() or 1)
@@ -69,10 +73,10 @@ def _noisy(plan: Plan, screen: Screen, question: Question, rng: np.random.Genera
     return np.asarray((scores - scores.min()) / (np.ptp(scores) or 1))
 
 
-def _on_screen(screen: Screen, gains: Scores) -> Scores:
+def _on_screen(plan: Plan, screen: Screen, gains: Scores) -> Scores:
     """The sum of the gains, by kind, of the objects shown."""
     by_actor = gains[screen.kind] * np.minimum(screen.size / _FULL_SIZE, 1)
-    return np.asarray(by_actor[screen.actor].sum(axis=0))
+    return np.asarray(by_actor[screen.actor].sum(axis=0) * np.interp(plan.clutter, _PROPS, _SHARE_WITH_PROPS))
 
 
 def _mishaps(plan: Plan, screen: Screen, question: Question, named: float, other: float) -> Scores:

@@ -1,18 +1,20 @@
 """The stage on which a regime lays out its stories: random draws, bookings of time, and the cast."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from temprel.generators.cast import ANIMALS, MATS, THINGS
+from temprel.generators.cast import ANIMALS, KINDS, MATS, THINGS
 from temprel.generators.plan import GAP_FRAMES, Actor, Effect
 from temprel.generators.settings import Range, Settings
 
 Choice = TypeVar("Choice")
 
 _SOLO_SHARE = 0.15
+_ALIKE_RATIO = 1.25
 
 
 class NoRoomError(Exception):
@@ -44,6 +46,8 @@ class Stage:
         self.chapters: list[tuple[int, int]] = []
         self.animals: list[int] = rng.permutation(ANIMALS).tolist()
         self.things: list[int] = rng.permutation(THINGS).tolist()
+        # The names in any answer or option so far. One that came up in two questions would hint at both answers.
+        self.spoken: set[str] = set()
         self._booked: list[tuple[int, int]] = []
         self._scenes: list[Scene] = []
 
@@ -54,6 +58,12 @@ class Stage:
         """Distinct choices in random order."""
         return [choices[index] for index in self.rng.permutation(len(choices))[:count]]
 
+    def unspoken_things(self, count: int) -> list[int]:
+        """Things for a story's answer, which no other question will mention. Extras may still meet them."""
+        things = self.some([kind for kind in self.things if KINDS[kind].name not in self.spoken], count)
+        self.spoken.update(KINDS[kind].name for kind in things)
+        return things
+
     def count(self, span: Range) -> int:
         return self.choose(range(int(span.low), int(span.low + self.room * (span.high - span.low)) + 1))
 
@@ -63,6 +73,12 @@ class Stage:
     def length(self, span_s: Range) -> int:
         """A number of frames, log-uniform like the lengths of real events."""
         return round(self.settings.video_fps * span_s.low * math.pow(span_s.high / span_s.low, self.share(Range(0, 1))))
+
+    def lengths_alike(self, span_s: Range, count: int) -> list[int]:
+        """Lengths near one draw. The mean of independent draws would reach the range's ends only with few clues."""
+        usual_s = self.seconds(self.length(span_s))
+        near_s = Range(max(span_s.low, usual_s / _ALIKE_RATIO), min(span_s.high, usual_s * _ALIKE_RATIO))
+        return [self.length(near_s) for _ in range(count)]
 
     def seconds(self, frames: float) -> float:
         return frames / self.settings.video_fps
@@ -114,22 +130,29 @@ class Stage:
         shown = [self.show(scene, kind, at) for kind, at in ((animal, side), (thing, 1 - side)) if kind is not None]
         return shown[-1]
 
-    def fill(self) -> None:
-        """Fill all free time with meetings of extras.
+    def fill(self, meetings: Range = Range(1, 1)) -> None:
+        """Fill all free time with extras, each of which stays for a number of ``meetings``.
 
         Their lengths and sizes copy those of the stories' scenes, so that motion does not give the evidence away.
         """
-        models, second = list(self._scenes), self.settings.video_fps
-        free_from = 0
+        models, free_from = list(self._scenes), 0
         for booked_from, booked_to in [*sorted(self._booked), (self.frames + GAP_FRAMES, 0)]:
-            while booked_from - GAP_FRAMES - free_from >= second:
-                stretch, solo = self.rng.random(2).tolist()
-                model = self.choose(models)
-                frames = max(second, round((model.end_frame - model.start_frame) * (0.75 + 0.5 * stretch)))
-                scene = Scene(free_from, min(free_from + frames, booked_from - GAP_FRAMES), model.size_pct)
-                self.meet(scene, self.choose(self.animals), None if solo < _SOLO_SHARE else self.choose(self.things))
-                free_from = scene.end_frame + GAP_FRAMES
+            scenes = self._scenes_like(models, free_from, booked_from - GAP_FRAMES)
+            while stay := list(islice(scenes, self.count(meetings))):
+                side = self.choose((0, 1))
+                self.show(stay[0]._replace(end_frame=stay[-1].end_frame), self.choose(self.animals), side)
+                for scene in stay:
+                    if len(stay) > 1 or self.rng.random() >= _SOLO_SHARE:
+                        self.show(scene, self.choose(self.things), 1 - side)
             free_from = booked_to + GAP_FRAMES
+
+    def _scenes_like(self, models: Sequence[Scene], start_frame: int, end_frame: int) -> Iterator[Scene]:
+        second = self.settings.video_fps
+        while end_frame - start_frame >= second:
+            model = self.choose(models)
+            frames = max(second, round((model.end_frame - model.start_frame) * (0.75 + 0.5 * self.rng.random())))
+            yield Scene(start_frame, min(start_frame + frames, end_frame), model.size_pct)
+            start_frame += frames + GAP_FRAMES
 
     def _free_offsets(self, pattern: Sequence[tuple[int, int]], last: int) -> list[tuple[int, int]]:
         """Runs of allowed offsets, as (first, count)."""

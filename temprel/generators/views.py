@@ -23,6 +23,8 @@ FACTOR_TYPES: dict[str, type] = {
     "decoys": int,
     "clutter": int,
     "object_size": float,
+    "shot_s": float,
+    "stories": int,
     "family": str,
     "wording": str,
     "cue": str,

@@ -41,7 +41,7 @@ def views(plan):
 
 def named(question):
     """The kinds that the text refers to, by name or by description, in order."""
-    text = question.text.replace("?", " ").replace(",", " ").replace(".", " ")
+    text = question.text.replace("The ", "the ").replace("?", " ").replace(",", " ").replace(".", " ")
     if question.factors["wording"] == "indirect":
         phrases = {f"the {kind.description} ".replace(",", " "): kind.name for kind in KINDS}
     else:
@@ -55,8 +55,11 @@ def read(regime, question, seen):
     if regime == "dense":
         if family == "places":
             return ", ".join(runs(place for _, _, place, _ in seen))
-        form = {"animals": "{0}", "mats": "{0} on {1}", "homes": "{0} at the {2}"}[family]
-        return ", ".join(runs(form.format(*animal, place) for animal, _, place, _ in seen if animal))
+        form = {"animals": "{0}", "mats": "{0} on {1}", "homes": "{0} {3} the {2}"}[family]
+        prepositions = {place.name: place.preposition for place in PLACES}
+        return ", ".join(
+            runs(form.format(*animal, place, prepositions[place]) for animal, _, place, _ in seen if animal)
+        )
     if regime == "sparse":
         events = runs((animal, thing, mishap) for animal, thing, _, mishap in seen if mishap)
         if family == "how":

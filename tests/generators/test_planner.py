@@ -1,9 +1,11 @@
 import random
 from itertools import pairwise
 
+import numpy as np
 import pytest
 
 from temprel import TempRelError
+from temprel.generators.cast import THINGS
 from temprel.generators.plan import GAP_FRAMES, Plan
 from temprel.generators.regimes import REGIMES
 from tests.generators.plans import plans
@@ -79,6 +81,7 @@ def test_cuts_fall_inside_evidence():
 
 def test_pinned_factors_are_met_exactly_and_recorded():
     pinned = {"clues": 3, "clue_s": 4, "dominant_s": 9, "distance_s": 25, "decoys": 2, "clutter": 7, "object_size": 0.2}
+    pinned |= {"stories": 2}
     for plan in plans("hierarchical", 20, 240, **pinned):
         for question in plan.questions:
             assert pinned.items() <= question.factors.items()
@@ -110,3 +113,22 @@ def test_random_settings_are_refused_at_once_or_always_met(regime):
         for plan in plans(regime, 6, duration_s, **settings):
             assert_sound(plan)
     assert 10 < accepted < 60
+
+
+@pytest.mark.parametrize(("factor", "span"), [("distance_s", "2..200"), ("clue_s", "1..12")])
+def test_a_swept_factor_does_not_carry_the_number_of_clues_with_it(factor, span):
+    drawn = [
+        question.factors for plan in plans("hierarchical", 400, 900, **{factor: span}) for question in plan.questions
+    ]
+    clues = [factors["clues"] for factors in sorted(drawn, key=lambda factors: factors[factor])]
+    assert np.reshape(clues, (5, -1)).mean(axis=1) == pytest.approx(3.5, abs=0.25)
+
+
+def test_extras_of_extended_stay_for_several_meetings_as_its_leads_do():
+    stays = []
+    for plan in plans("extended", 30, 600, coverage=0.15):
+        leads = {kind for question in plan.questions for kind in question.kinds}
+        things = [actor for actor in plan.actors if actor.kind in THINGS]
+        extras = [actor for actor in plan.actors if actor.kind not in (*THINGS, *leads)]
+        stays += [sum(extra.start_frame <= thing.start_frame < extra.end_frame for thing in things) for extra in extras]
+    assert np.median(stays) >= 3

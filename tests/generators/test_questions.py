@@ -1,5 +1,6 @@
 import random
 import re
+from collections import Counter
 
 import pytest
 
@@ -67,3 +68,22 @@ def test_the_cast_is_large_and_no_prop_can_be_an_answer():
         assert len({getattr(kind, field) for kind in KINDS}) == len(KINDS) >= 150
     assert len(PLACES) >= 12
     assert not {emoji for place in PLACES for emoji in place.props + place.aloft} & {kind.emoji for kind in KINDS}
+
+
+@pytest.mark.parametrize("regime", ["extended", "hierarchical", "dense"])
+def test_a_siblings_options_say_nothing_of_the_answer(regime):
+    """Two questions share no name, or else each shared name is in as many options of the one as of the other."""
+    names = [kind.name for kind in KINDS] + [place.name for place in PLACES]
+    for plan in plans(regime, 60):
+        facts = [
+            Counter(
+                name
+                for option in question.options
+                for name in re.split("[,;:] | (?:on|in|at) (?:the )?", option)
+                if name in names
+            )
+            for question in plan.questions
+        ]
+        assert all(facts)
+        shared = facts[0].keys() & facts[1].keys()
+        assert not shared or (regime == "dense" and all(facts[0][name] == facts[1][name] for name in shared))

@@ -20,10 +20,10 @@ from tests.generators.plans import plans, signals
 # For each generator version: a digest of the plans, then sums over the curves, the pixels and the sound.
 FINGERPRINTS = {
     1: {
-        "dense": ("265984d8511f8186", 23199.61, 26702138.52, 4488.69),
-        "extended": ("9301ab1294c8b18e", 16666.36, 26892895.69, 4969.52),
-        "hierarchical": ("a18b8128d3a46c34", 15506.83, 20866126.11, 4670.98),
-        "sparse": ("807a44a1d50cfc3b", 2075.03, 27472595.65, 4637.33),
+        "dense": ("a2ae289176067746", 23196.92, 26702138.52, 4488.69),
+        "extended": ("dfcb682b75d10b2e", 16565.37, 26822391.31, 4969.52),
+        "hierarchical": ("ec54548c2fe010e4", 15564.68, 20801315.82, 4670.98),
+        "sparse": ("a9ce9c369eb3eb54", 2092.06, 27368521.31, 4637.33),
     }
 }
 
@@ -128,3 +128,12 @@ def test_smaller_objects_score_less():
         return np.mean([item.relevance[labels(item)].mean() - item.relevance[~labels(item)].mean() for item in items])
 
     assert lift(0.1) < 0.6 * lift(0.25) < 0.6 * lift(0.4)
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_clutter_and_indirect_wording_weaken_the_evidence(profile):
+    def lift(clutter, wording):
+        items = signals("extended", 100, 200, scorer_profile=profile, clutter=clutter, wording=wording)
+        return np.mean([item.relevance[labels(item)].mean() - item.relevance[~labels(item)].mean() for item in items])
+
+    assert lift(0, "direct") > lift(20, "direct") > lift(20, "indirect")

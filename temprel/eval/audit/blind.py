@@ -12,11 +12,15 @@ _POSITIONS = 4
 
 
 class BlindGuesser:
-    """Tries each trick on each item. It learns words only from the answers about earlier videos."""
+    """Tries each trick on each item. It learns words only from the answers about earlier videos.
+
+    Of the earlier questions about the same video it sees the options, as a model would if asked them in one chat.
+    """
 
     def __init__(self) -> None:
         self._answer_words: Counter[str] = Counter()
         self._pending: list[str] = []
+        self._sibling_words: Counter[str] = Counter()
         self._video: str | None = None
 
     def gains(self, item: Item) -> dict[str, float]:
@@ -25,7 +29,7 @@ class BlindGuesser:
             return {}
         if (video := item.video_id or item.id) != self._video:
             self._answer_words.update(self._pending)
-            self._pending, self._video = [], video
+            self._pending, self._sibling_words, self._video = [], Counter(), video
         right = ord(item.answer) - ord("A")
         words = [re.findall(r"\w+", option.lower()) or [""] for option in item.options]
         self._pending += words[right]
@@ -41,6 +45,11 @@ class BlindGuesser:
             "most like the others": likeness,
             "least like the others": [-value for value in likeness],
         }
+        if self._sibling_words:
+            shared = [sum(self._sibling_words[word] for word in set(option)) for option in words]
+            preferences["most like a sibling's"] = shared
+            preferences["least like a sibling's"] = [-count for count in shared]
+        self._sibling_words.update(word for option in words for word in set(option))
         return {f"blind: {name}": _credit(scores, right) - 1 / len(words) for name, scores in preferences.items()}
 
 

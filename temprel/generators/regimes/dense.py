@@ -2,10 +2,14 @@
 
 from temprel.generators.places import PLACES
 from temprel.generators.plan import GAP_FRAMES, SLIDE_FRAMES, Actor, Question, Sighting
-from temprel.generators.questions import Slot, Wording, ask, counted, in_pairs, kind_slots, mat_slot
+from temprel.generators.questions import Slot, Wording, ask, counted, in_pairs, kind_slots, mat_slot, narrowed
 from temprel.generators.regime import Regime
 from temprel.generators.settings import Range, Settings
 from temprel.generators.stage import Scene, Stage
+
+# What each family of question asks about.
+_TOPICS = {"places": ("places",), "animals": ("animals",), "homes": ("animals", "places"), "mats": ("animals", "mats")}
+_WHERE = {place.name: f"{place.preposition} the {place.name}" for place in PLACES}
 
 
 def _questions(settings: Settings) -> int:
@@ -24,7 +28,9 @@ def _compose(stage: Stage) -> list[Question]:
         chapters.append(Scene(start, start + length, stage.size_pct))
         visits.append(_visits(stage, chapters[-1], animal))
         start += length
-    return [_question(stage, family, chapters, visits) for family in stage.some(settings.family, _questions(settings))]
+    families = stage.some(settings.family, _questions(settings))
+    facts = _facts(stage, families, visits)
+    return [_question(stage, family, facts, chapters, visits) for family in families]
 
 
 def _visits(stage: Stage, chapter: Scene, animal: int) -> list[Actor]:
@@ -44,21 +50,32 @@ def _visits(stage: Stage, chapter: Scene, animal: int) -> list[Actor]:
     return visits
 
 
-def _question(stage: Stage, family: str, chapters: list[Scene], visits: list[list[Actor]]) -> Question:
+def _facts(stage: Stage, families: list[str], visits: list[list[Actor]]) -> dict[str, list[Slot]]:
+    """The slots by topic. Questions on one topic doubt the same facts, or each would give the other's answer away."""
     toured = [PLACES[place].name for _, place in stage.chapters]
     elsewhere = [place.name for place in PLACES if place.name not in toured]
-    places = [Slot(name, elsewhere, unique=True) for name in toured]
-    animals = kind_slots(stage, [actors[0].kind for actors in visits])
+    facts = {
+        "places": [Slot(name, elsewhere, unique=True) for name in toured],
+        "animals": kind_slots(stage, [actors[0].kind for actors in visits]),
+        "mats": [mat_slot(actors[0]) for actors in visits],
+    }
+    for shared in facts:
+        if sum(shared in _TOPICS[family] for family in families) > 1:
+            certain = {topic: [slot._replace(rivals=()) for slot in slots] for topic, slots in facts.items()}
+            return certain | {shared: narrowed(stage, facts[shared])}
+    return facts
+
+
+def _question(
+    stage: Stage, family: str, facts: dict[str, list[Slot]], chapters: list[Scene], visits: list[list[Actor]]
+) -> Question:
+    slots = [slot for topic in _TOPICS[family] for slot in facts[topic]]
     which = f"Which {counted(len(visits), 'animal')} appear, in order"
     wording = {
-        "places": Wording(f"In what order do the {counted(len(places), 'place')} appear?", places),
-        "animals": Wording(f"{which}?", animals),
-        "homes": Wording(f"{which}, and in which place is each?", animals + places, in_pairs("at the")),
-        "mats": Wording(
-            f"{which}, and what colour is the mat under each?",
-            animals + [mat_slot(actors[0]) for actors in visits],
-            in_pairs("on"),
-        ),
+        "places": Wording(f"In what order do the {counted(len(visits), 'place')} appear?", slots),
+        "animals": Wording(f"{which}?", slots),
+        "homes": Wording(f"{which}, and in which place is each?", slots, in_pairs(_WHERE.__getitem__)),
+        "mats": Wording(f"{which}, and what colour is the mat under each?", slots, in_pairs()),
     }[family]
     sightings = [
         Sighting(clue, shown.start_frame, shown.end_frame, "chapter")
@@ -75,7 +92,7 @@ REGIME = Regime(
         duration_s=Range(180, 3600),
         clues=Range(4, 10),
         coverage=Range(0.6, 0.9),
-        family=("places", "animals", "homes", "mats"),
+        family=tuple(_TOPICS),
     ),
     own_keys=("coverage", "shot_s"),
     compose=_compose,

@@ -15,7 +15,7 @@ def _compose(stage: Stage) -> list[Question]:
     for lead, count in zip(leads, decoys, strict=True):
         for _ in range(count):
             stage.show(stage.book_scene(stage.length(Range(2, 8)), stage.size_pct), lead, stage.choose((0, 1)))
-    stage.fill()
+    stage.fill(stage.settings.clues)
     return [_question(stage, *story) for story in zip(leads, stories, decoys, strict=True)]
 
 
@@ -26,7 +26,7 @@ def _story(stage: Stage, lead: int) -> list[Actor]:
     window = stage.book_scene(frames, stage.size_pct)
     stage.show(window, lead, side)
     met, start = [], window.start_frame
-    for thing, length in zip(stage.some(stage.things, clues), lengths, strict=True):
+    for thing, length in zip(stage.unspoken_things(clues), lengths, strict=True):
         met.append(stage.meet(Scene(start, start + length, stage.size_pct), None, thing, side))
         start += length + GAP_FRAMES
     return met
@@ -42,7 +42,7 @@ def _question(stage: Stage, lead: int, met: list[Actor], decoys: int) -> Questio
         "mats": Wording(
             f"Which {things} does {who} meet, in order, and what colour is the mat under each?",
             slots + [mat_slot(actor) for actor in met],
-            in_pairs("on"),
+            in_pairs(),
         ),
     }[family]
     sightings = [Sighting(clue, actor.start_frame, actor.end_frame, "stage") for clue, actor in enumerate(met)]

@@ -38,15 +38,18 @@ def _story(stage: Stage, lead: int, anchor: int) -> _Story:
     clues = stage.count(settings.clues)
     dominant = stage.choose(range(clues))
     nearest_s, farthest_s = settings.distance_s
-    distance_s = Range(nearest_s, max(nearest_s, min(farthest_s, stage.seconds(stage.frames) / 3)))
-    gaps = [max(GAP_FRAMES, stage.length(distance_s)) for _ in range(clues - 1)]
+    # Any distance must suit any number of clues, or the far items would be those with few.
+    reach_s = stage.seconds(stage.frames) / max(3, settings.clues.high)
+    distance_s = Range(nearest_s, max(nearest_s, min(farthest_s, reach_s)))
+    gaps = [max(GAP_FRAMES, gap) for gap in stage.lengths_alike(distance_s, clues - 1)]
+    lengths = stage.lengths_alike(settings.clue_s, clues - 1)
+    lengths.insert(dominant, stage.length(settings.dominant_s))
     pattern, start = [], 0
-    for clue, gap in enumerate([*gaps, 0]):
-        end = start + stage.length(settings.dominant_s if clue == dominant else settings.clue_s)
-        pattern.append((start, end))
-        start = end + gap
+    for length, gap in zip(lengths, [*gaps, 0], strict=True):
+        pattern.append((start, start + length))
+        start += length + gap
     offset = stage.book(pattern)
-    things = stage.some(stage.things, clues - 1)
+    things = stage.unspoken_things(clues - 1)
     things.insert(dominant, anchor)
     met = []
     for (start, end), thing in zip(pattern, things, strict=True):
@@ -68,7 +71,8 @@ def _wording(stage: Stage, story: _Story, family: str, style: str) -> Wording:
     who, what, name = KINDS[story.lead].called(style), KINDS[anchor.kind].called(style), KINDS[anchor.kind].name
     slots = kind_slots(stage, [actor.kind for actor in story.met if actor is not anchor])
     others = counted(len(slots), "other thing")
-    order = ", in order" if len(slots) > 1 else ""
+    premise = f"T{who[1:]} meets {what}, and {others}."
+    rest = "are the others, in order" if len(slots) > 1 else "is the other thing"
     position = choice_slot(str(story.dominant), [str(clue) for clue in range(len(story.met))])
 
     def around(values: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
@@ -76,8 +80,9 @@ def _wording(stage: Stage, story: _Story, family: str, style: str) -> Wording:
         return values[1 : 1 + before], values[1 + before :]
 
     if family == "before_after":
+        when = "which come before and which after" if len(slots) > 1 else "does it come before or after"
         return Wording(
-            f"Name the {others} that {who} is with{order}, and say if before or after it meets {what}.",
+            f"{premise} What {rest}, and {when}?",
             [position, *slots],
             lambda values: "before: {}; after: {}".format(*(", ".join(part) or "none" for part in around(values))),
         )
@@ -88,7 +93,7 @@ def _wording(stage: Stage, story: _Story, family: str, style: str) -> Wording:
             lambda values: ", ".join([*around(values)[0], name, *around(values)[1]]),
         )
     return Wording(
-        f"When {who} meets {what}, what colour is the latter's mat? And which {others} does it meet{order}?",
+        f"{premise} What colour is the mat under {what}, and what {rest}?",
         [mat_slot(anchor), *slots],
         lambda values: f"{values[0]}; {', '.join(values[1:])}",
     )

@@ -54,7 +54,12 @@ def only_clues_score(item):
     return replace(item, relevance=relevance)
 
 
+def answer_shared(item):
+    return with_answer(item, item.video_id)
+
+
 LEAKS = {
+    "blind: most like a sibling's": answer_shared,
     "blind: always A": answer_first,
     "blind: longest option": lambda item: with_answer(item, item.answer_text + " and nothing else at all"),
     "blind: most frequent words": lambda item: with_answer(item, "surely"),
