@@ -131,3 +131,9 @@ def test_shared_steps_agree_with_numpy():
         assert steps.best(values, count // 3).tolist() == steps.ranking(values)[: count // 3].tolist()
         assert steps.gradient(values).tolist() == np.gradient(values).tolist()
         assert steps.quantile(values, 0.95) == pytest.approx(np.quantile(values, 0.95))
+
+
+def test_uniform_reaches_every_burst_of_a_recording_that_idles():
+    times_s = np.concatenate([start_s + np.arange(40) / 4 for start_s in (0, 20, 40, 590)])
+    picked_s = times_s[select(Candidates(times_s=times_s), 8, "uniform")]
+    assert set(picked_s // 20) == {0, 1, 2, 29} and np.diff(picked_s).min() > 9

@@ -131,7 +131,7 @@ def test_a_users_selector_takes_parameters_and_prints_aside(mine, capsys, target
 def test_selectors_reach_worker_processes(mine):
     offset = 7
     specs = ["my_picks.py:pick:start=1", "my_picks:pick:start=2", lambda candidates, k: [offset], "topk"]
-    results = run_tasks(lambda selector: selector(CANDIDATES, 1).tolist(), map(resolve, specs), workers=2)
+    results = run_tasks(lambda selector: selector(CANDIDATES, 1).tolist(), [*map(resolve, specs)], workers=2)
     assert list(results) == [[1], [2], [7], [9]]
 
 
@@ -159,3 +159,17 @@ def test_list_shows_every_topic(cli):
     text = cli("list").stdout
     assert all(word in text for word in ("gap_s=5", "siglip", "hierarchical", "smoke", "clutter"))
     assert "gap_s" not in cli("list", "presets").stdout
+
+
+@pytest.mark.parametrize("helper", ["helpers.py", "helpers/__init__.py", "helpers/choice.py"])
+@pytest.mark.parametrize("indent", ["", "    "], ids=["at the top", "when called"])
+def test_each_file_imports_its_own_neighbours(tmp_path, helper, indent):
+    line = f"{indent}from {'helpers.choice' if 'choice' in helper else 'helpers'} import CHOICE\n"
+    head = "def pick(candidates, k):\n"
+    for choice in "12":
+        (tmp_path / choice / helper).parent.mkdir(parents=True)
+        (tmp_path / choice / helper).write_text(f"CHOICE = {choice}")
+        (tmp_path / choice / "my.py").write_text((head + line if indent else line + head) + "    return [CHOICE]")
+    selectors = [resolve(f"{tmp_path / choice / 'my.py'}:pick") for choice in "12"]
+    assert [selector(CANDIDATES, 1).tolist() for selector in selectors * 2] == [[1], [2], [1], [2]]
+    assert "helpers" not in sys.modules
