@@ -79,8 +79,8 @@ class Decoder:
                 if first is not None:
                     display = Display(stream, first)
                     place(first)
-                    self.clock = Clock(self.clock.origin_s)
-                    container.seek(int(((self.clock.origin_s or 0.0) + start_s) / tick_s), stream=stream)
+                    self.clock = Clock(self.clock.origins_s)
+                    container.seek(int((self.clock.origins_s[0] + start_s) / tick_s), stream=stream)
             for picture in track.frames():
                 display = display or Display(stream, picture)
                 frame = Frame(place(picture), -1 if start_s > 0 else self.frame_count, picture, display)

@@ -1,6 +1,7 @@
 """From packets to timed frames, for picture and sound alike, past damage and broken timestamps."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import av
@@ -24,10 +25,15 @@ class Track:
 
     def packets(self) -> Iterator["av.Packet[Any]"]:
         """The stream's packets, up to the end of the file or of its readable part."""
-        try:
-            yield from (packet for packet in self._container.demux(self._stream) if packet.size)
-        except av.FFmpegError:
-            self.damaged_packets += 1
+        while True:
+            try:
+                yield from (packet for packet in self._container.demux(self._stream) if packet.size)
+                return
+            except av.FFmpegError as error:
+                self.damaged_packets += 1
+                # A transport stream gives up after searching a stretch of damage, and goes on if asked again.
+                if not isinstance(error, BlockingIOError):
+                    return
 
     def frames(self) -> Iterator[Any]:
         """Every frame that can be decoded, in display order."""
@@ -51,27 +57,38 @@ class Clock:
     """Turns timestamps into times that always rise.
 
     Attributes:
-        origin_s: The timestamp that counts as time zero: the first one seen, unless it is given.
+        origins_s: For each of the joined recordings, the timestamp that counts as time zero. Those that are not
+            given make the first frame time zero, and each later recording follow on from the one before.
         end_s: When the latest frame ends.
     """
 
-    def __init__(self, origin_s: float | None = None) -> None:
-        self.origin_s = origin_s
+    def __init__(self, origins_s: Iterable[float] = ()) -> None:
+        self.origins_s = list(origins_s)
         self.end_s = 0.0
-        self._shift_s = 0.0
-        self._latest_s: float | None = None
+        self._given = len(self.origins_s)
+        self._recording = 0
+        self._latest_s = -math.inf
 
     def place(self, stamp_s: float | None, length_s: float) -> float:
         """The time of a frame that lasts ``length_s``. One with no usable timestamp follows the one before."""
-        if self.origin_s is None:
-            self.origin_s = stamp_s or 0.0
-        time_s = self.end_s if stamp_s is None else stamp_s - self.origin_s + self._shift_s
-        if self._latest_s is not None and time_s <= self._latest_s:
-            if self._latest_s - time_s >= _RESTART_S:
-                self._shift_s += self.end_s - time_s
-                time_s = self.end_s
-            else:
-                time_s = self._latest_s + 0.001
+        if not self.origins_s:
+            self.origins_s.append(stamp_s or 0.0)
+        time_s = self.end_s if stamp_s is None else stamp_s - self.origins_s[self._recording]
+        if stamp_s is not None and abs(time_s - self._latest_s) >= _RESTART_S:
+            time_s = self._after_jump(stamp_s, backward=time_s < self._latest_s)
+        if time_s <= self._latest_s:
+            time_s = self._latest_s + 0.001
         self._latest_s = time_s
         self.end_s = time_s + length_s
         return time_s
+
+    def _after_jump(self, stamp_s: float, *, backward: bool) -> float:
+        if backward:
+            self._recording += 1
+            if self._recording == len(self.origins_s):
+                self.origins_s.append(stamp_s - self.end_s)
+        elif self._recording and abs(stamp_s - self.origins_s[self._recording - 1] - self.end_s) < _RESTART_S:
+            # The clock never restarted: a decoder had held a frame back from before a stretch of damage.
+            del self.origins_s[max(self._recording, self._given) :]
+            self._recording -= 1
+        return stamp_s - self.origins_s[self._recording]

@@ -24,6 +24,7 @@ from temprel.scorers.registry import DEFAULT_SCORER, ScorerSpec, load_scorer
 from temprel.scorers.scan import Timeline, scan
 
 ACTIVITY = frozenset({"motion", "audio"})
+_GAP_WORTH_TELLING_S = 5
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -95,6 +96,7 @@ def measure_video(
     finally:
         threads.shutdown(cancel_futures=True)
     _report_damage(path, timeline)
+    _report_gap(path, timeline.times_s)
 
     levels = _audio_levels(path, digest, timeline) if "audio" in wanted else None
     embeddings, relevance = None, rows.get("matches")
@@ -158,7 +160,7 @@ def _query_meters(query: str, spec: ScorerSpec) -> tuple[list[Meter], NDArray[np
 def _audio_levels(path: Path, digest: str, timeline: Timeline) -> NDArray[np.float64] | None:
     entry = read_entry("audio", (digest,))
     if entry is None:
-        levels = block_levels(path, timeline.origin_s, timeline.duration_s)
+        levels = block_levels(path, timeline.origins_s.tolist(), timeline.duration_s)
         entry = {} if levels is None else {"levels": levels}
         write_entry("audio", (digest,), entry)
     return entry.get("levels")
@@ -174,3 +176,14 @@ def _report_damage(path: Path, timeline: Timeline) -> None:
         )
     elif timeline.damaged_packets:
         notice(f"{path}: {timeline.damaged_packets} damaged packets were passed over, so some frames are missing.")
+
+
+def _report_gap(path: Path, times_s: NDArray[np.float64]) -> None:
+    """Some containers skip damage without a word, and it then looks just like a picture that is held."""
+    gaps_s = np.diff(times_s)
+    if len(gaps_s) and gaps_s.max() > _GAP_WORTH_TELLING_S + 2 * np.median(gaps_s):
+        start_s, end_s = times_s[gaps_s.argmax() :][:2]
+        notice(
+            f"{path}: no candidate lies between {start_s:.1f} s and {end_s:.1f} s. "
+            "The picture stands still there, or the recording pauses or is damaged."
+        )

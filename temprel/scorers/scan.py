@@ -28,7 +28,7 @@ class Timeline:
         times_s: The time of each candidate.
         frame_indices: The displayed frame that each candidate is.
         frame_count: All displayed frames.
-        origin_s: The file's own timestamp of its first frame.
+        origins_s: The file's own timestamp of time zero, for each recording that was joined into it.
         duration_s: When the last readable frame ends.
         declared_s: The length that the header claims, or 0.
         damaged_packets: Packets that could not be decoded.
@@ -37,7 +37,7 @@ class Timeline:
     times_s: NDArray[np.float64]
     frame_indices: NDArray[np.int64]
     frame_count: int
-    origin_s: float
+    origins_s: NDArray[np.float64]
     duration_s: float
     declared_s: float
     damaged_packets: int
@@ -119,7 +119,7 @@ def _decode(path: Path, fps: float, results: Sequence[_Blocks]) -> Timeline:
         times_s=np.array(times_s),
         frame_indices=np.array(frame_indices),
         frame_count=decoder.frame_count,
-        origin_s=decoder.clock.origin_s or 0.0,
+        origins_s=np.array(decoder.clock.origins_s),
         duration_s=round(decoder.clock.end_s, 6),
         declared_s=decoder.declared_s or 0.0,
         damaged_packets=decoder.damaged_packets,

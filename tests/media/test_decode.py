@@ -254,3 +254,24 @@ def test_folders_are_searched_for_videos(tmp_path):
     (tmp_path / "empty").mkdir()
     with pytest.raises(TempRelError, match="no videos"):
         find_videos([tmp_path / "empty"])
+
+
+def test_joined_sound_stays_with_its_picture_when_the_first_track_ends_early(tmp_path):
+    first = Clip(offset_s=1, sound_until_s=1, moves=False).write(tmp_path / "a.ts")
+    (tmp_path / "joined.ts").write_bytes(first.read_bytes() + Clip(offset_s=1).write(tmp_path / "b.ts").read_bytes())
+    measured = measure_video(tmp_path / "joined.ts", fps=4)
+    assert measured.times_s[measured.audio.argmax()] == 6.5
+
+
+@pytest.mark.parametrize("suffix", ["mkv", "ts"])
+def test_reading_goes_on_past_a_hole_and_says_where_it_is(tmp_path, caplog, suffix):
+    times_s = [index / 10 for index in range(600)]
+    clip = Clip("mpeg4", times_s=times_s, event_s=(55, 56), sound=None)
+    path = clip.write(tmp_path / f"hole.{suffix}")
+    content = np.fromfile(path, np.uint8)
+    content[len(content) * 3 // 10 : len(content) * 7 // 10] = 0
+    content.tofile(path)
+    times_s = measure_video(path, fps=1).times_s
+    before_s, after_s = times_s[np.diff(times_s).argmax() :][:2]
+    assert times_s[-1] == 59 and after_s - before_s > 15
+    assert f"between {before_s:.1f} s and {after_s:.1f} s" in caplog.text
