@@ -6,6 +6,7 @@ import os
 import tempfile
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from temprel.errors import TempRelError
 from temprel.files import PARTIAL_SUFFIX, sha256_of
@@ -17,6 +18,7 @@ RECORD = "keyframes.json"
 SHEET = "contact-sheet.jpg"
 
 _AUTHOR = "temprel select"
+_SEAL = "record_sha256"
 
 
 def save_keyframes(keyframes: Keyframes, out: str | os.PathLike[str]) -> Keyframes:
@@ -75,15 +77,21 @@ def _write(keyframes: Keyframes, staging: Path) -> dict[str, str]:
         "written_by": _AUTHOR,
         "sha256": hashes,
     }
-    (staging / RECORD).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
+    (staging / RECORD).write_text(json.dumps(_sealed(record), indent=2) + "\n", encoding="utf-8")
     return hashes
 
 
+def _sealed(record: dict[str, Any]) -> dict[str, Any]:
+    """The record with a digest of its other fields, which shows whether anyone has edited them."""
+    fields = {name: value for name, value in record.items() if name != _SEAL}
+    return fields | {_SEAL: hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()}
+
+
 def _own_files(folder: Path) -> set[Path]:
-    """The record of an earlier run in this folder, and those of its files that are unchanged."""
+    """The unedited record of an earlier run in this folder, and those of its files that are unchanged."""
     try:
         record = json.loads((folder / RECORD).read_bytes())
-        hashes = dict(record["sha256"]) if record["written_by"] == _AUTHOR else None
+        hashes = dict(record["sha256"]) if record["written_by"] == _AUTHOR and record == _sealed(record) else None
     except (OSError, ValueError, KeyError, TypeError):
         return set()
     if hashes is None:

@@ -36,7 +36,7 @@ class Keyframes(Sequence[Keyframe]):
     Attributes:
         video: The file, as it was named.
         selector: The SPEC that chose them.
-        query: The text that frames were scored against, if they were.
+        query: What was looked for, if anything.
         frames: The picks.
         measurement: The curves that the selector saw.
         folder: Where the pictures, the contact sheet and the JSON were saved, if they were.

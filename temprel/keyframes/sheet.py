@@ -6,7 +6,7 @@ import textwrap
 
 import numpy as np
 from matplotlib.figure import Figure
-from PIL import Image, ImageDraw, ImageFont, ImageOps
+from PIL import Image, ImageDraw, ImageFont
 
 from temprel.keyframes.chat import time_label
 from temprel.keyframes.result import Keyframes
@@ -17,6 +17,7 @@ _MARGIN = 8
 _CURVE_COLOURS = {"relevance": "#1f6fb2", "motion": "#2e8b57", "audio": "#8a5cb8"}
 _PICK_COLOUR = "#d9480f"
 _MOST_NUMBERED = 32
+_LABEL_SHARE = 0.02
 
 
 class ContactSheet:
@@ -30,8 +31,9 @@ class ContactSheet:
 
     def add(self, image: Image.Image) -> None:
         """Take the next keyframe's picture."""
-        fits = max(image.size) <= self._side
-        self._thumbnails.append(image if fits else ImageOps.contain(image, (self._side, self._side)))
+        thumbnail = image.copy()
+        thumbnail.thumbnail((self._side, self._side))
+        self._thumbnails.append(thumbnail)
 
     def render(self) -> Image.Image:
         """The whole sheet."""
@@ -53,6 +55,15 @@ class ContactSheet:
         return sheet
 
 
+def _numbers(keyframes: Keyframes) -> tuple[list[float], list[str]]:
+    """Where to write the picks' numbers. Those too close to read apart share a label, such as 3-5."""
+    times_s = np.array(keyframes.times_s)
+    apart = np.diff(times_s) > _LABEL_SHARE * keyframes.measurement.duration_s
+    groups = [group for group in np.split(np.arange(len(times_s)), np.flatnonzero(apart) + 1) if len(group)]
+    labels = ["-".join(map(str, np.unique(group[[0, -1]]) + 1)) for group in groups]
+    return [times_s[group].mean() for group in groups], labels
+
+
 def _plot(keyframes: Keyframes) -> Image.Image:
     measurement = keyframes.measurement
     names = [name for name in _CURVE_COLOURS if np.any(getattr(measurement, name))]
@@ -68,8 +79,7 @@ def _plot(keyframes: Keyframes) -> Image.Image:
     if not names:
         axes[0].set_yticks([])
     if len(keyframes) <= _MOST_NUMBERED:
-        numbers = [str(position + 1) for position in range(len(keyframes))]
-        axes[0].secondary_xaxis("top").set_xticks(keyframes.times_s, numbers, color=_PICK_COLOUR)
+        axes[0].secondary_xaxis("top").set_xticks(*_numbers(keyframes), color=_PICK_COLOUR)
     axes[-1].set(xlabel="seconds", xlim=(-0.005 * measurement.duration_s, measurement.duration_s))
     title = f"{keyframes.video.name}: {keyframes.selector}" + (f', "{keyframes.query}"' if keyframes.query else "")
     printable = "".join(character if character.isprintable() else " " for character in title)

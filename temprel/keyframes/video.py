@@ -36,10 +36,11 @@ class Failure:
 
 @dataclass(frozen=True, slots=True)
 class _Request:
-    """Checked settings. ``query`` is None if the selector cannot read its scores."""
+    """Checked settings. ``scored`` says whether frames are scored against the query."""
 
     k: int
     query: str | None
+    scored: bool
     selector: Selector
     scorer: ScorerSpec
     fps: float
@@ -117,16 +118,16 @@ def _checked(
             raise TempRelError(f"The selector {selector.spec!r} needs a query. Add --query TEXT, or choose ears.")
         if scorer != DEFAULT_SCORER:
             notice("The scorer is not used, because there is no query.")
-    elif (selector.reads | selector.reads_if_present) & MODEL_INPUTS:
-        check_query(query)
     else:
-        notice(f"The query is not used, because the selector {selector.spec!r} does not read relevance.")
-        query = None
-    if query is not None:
+        check_query(query)
+    scored = query is not None and bool((selector.reads | selector.reads_if_present) & MODEL_INPUTS)
+    if query is not None and not scored:
+        notice(f"The query is not used to choose, because the selector {selector.spec!r} does not read relevance.")
+    if scored:
         scorer = load_scorer(scorer)
         if "embeddings" in selector.reads and not isinstance(scorer, DualEncoder):
             raise TempRelError(f"The selector {selector.spec!r} reads embeddings, and {scorer.name} gives none.")
-    return _Request(int(k), query, selector, scorer, fps, None if out is None else Path(out))
+    return _Request(int(k), query, scored, selector, scorer, fps, None if out is None else Path(out))
 
 
 def _attempt(video: Path, request: _Request) -> Keyframes | Failure:
@@ -134,6 +135,8 @@ def _attempt(video: Path, request: _Request) -> Keyframes | Failure:
         return _select(video, request)
     except (TempRelError, OSError, av.FFmpegError) as error:
         return Failure(video, str(error) if str(error).startswith(str(video)) else f"{video}: {error}")
+    except Exception as error:  # Whatever one odd file does, the rest of a long batch is worth finishing.
+        return Failure(video, f"{video}: {error!r:.200}. temprel.select_video shows where this was raised.")
 
 
 def _select(video: Path, request: _Request) -> Keyframes:
@@ -142,7 +145,7 @@ def _select(video: Path, request: _Request) -> Keyframes:
     measured = measure_video(
         video,
         fps=request.fps,
-        query=request.query,
+        query=request.query if request.scored else None,
         scorer=request.scorer,
         activity=inputs & ACTIVITY_INPUTS,
         min_candidates=request.k,

@@ -194,3 +194,28 @@ def test_the_broken_samples(samples, caplog):
 def test_without_a_query_the_picks_show_cars(samples):
     for time_s in temprel.select_video(samples / "videos/intel_cars.mp4").times_s:
         assert 4 <= time_s <= 8.5 or 14 <= time_s <= 19 or 25 <= time_s <= 28
+
+
+def test_an_edited_record_is_never_replaced(video, tmp_path):
+    record = temprel.select_video(video, 1, out=tmp_path).folder / "keyframes.json"
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"note": "mine"}))
+    before = files_under(tmp_path)
+    with pytest.raises(TempRelError, match="not as TempRel wrote it"):
+        temprel.select_video(video, 1, out=tmp_path)
+    assert files_under(tmp_path) == before
+
+
+def test_a_batch_outlives_an_unforeseen_fault(video, tmp_path, monkeypatch):
+    monkeypatch.setattr(ContactSheet, "render", lambda self: 1 / 0)
+    results = list(temprel.select_videos([video, shutil.copy(video, tmp_path)], 1, out=tmp_path))
+    assert ["ZeroDivisionError" in failure.message for failure in results] == [True, True]
+
+
+def test_a_sliver_of_a_picture_gets_its_sheet(tmp_path):
+    keyframes = temprel.select_video(Clip(size=(2000, 2)).write(tmp_path / "thin.mp4"), 2, out=tmp_path)
+    assert [Image.open(frame.path).size for frame in keyframes] == [(2000, 2)] * 2
+
+
+def test_the_query_is_asked_even_if_the_selector_ignores_it(video):
+    message = temprel.select_video(video, 2, "What colour?", selector="uniform").to_message()
+    assert message["content"][-1] == {"type": "text", "text": "What colour?"}
