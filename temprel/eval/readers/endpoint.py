@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from temprel.errors import TempRelError, import_extra
 from temprel.eval.readers.backend import Backend, Frames, Reply
+from temprel.eval.readers.prompts import without_thoughts
 from temprel.keyframes.chat import chat_message
 from temprel.selectors.candidates import whole_number
 
@@ -62,10 +63,10 @@ class Endpoint(Backend):
         message = chat_message(frames, text, "openai")
         for _ in range(1 + self._retries):
             said, cut_off = self._complete(message, max_tokens)
+            if cut_off and not without_thoughts(said):
+                raise TempRelError(f"{self.name} used all {max_tokens} tokens before it answered. Raise --max-tokens.")
             if said:
                 break
-            if cut_off:
-                raise TempRelError(f"{self.name} used all {max_tokens} tokens before it answered. Raise --max-tokens.")
         return Reply(self._redacted(said))
 
     def _complete(self, message: dict[str, Any], max_tokens: int) -> tuple[str, bool]:

@@ -1,6 +1,7 @@
 """The results of ``answer`` and ``judge`` as tables for a terminal."""
 
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import Any
 
 from temprel.eval.formats import terminal, wrapped
@@ -41,7 +42,8 @@ def format_answers(board: AnswerBoard) -> str:
     if overall[0].metrics["event_accuracy"].n:
         columns = [budgets, *(Column(text, _means(overall, name)) for name, text in _EVENT_METRICS.items())]
         columns.append(Column("unparsed", [str(row.event_unparsed) for row in overall]))
-        title = f"Does the event happen? Yes or no, on {overall[0].metrics['event_accuracy'].n:,} items"
+        truths = list({result.id: result.event for result in board.answers if result.event is not None}.values())
+        title = f"Does the event happen? Yes or no, on {len(truths):,} items; always yes scores {fmean(truths):.2f}"
         parts.append(terminal(Table(title, names, columns)))
     return "\n\n".join([*parts, wrapped(notes + " So does a tied vote." * board.provenance["per_frame"])])
 

@@ -9,13 +9,16 @@ from temprel.eval.readers.backend import Reply
 
 _THOUGHTS = re.compile(r"<think>.*?(?:</think>|$)", re.DOTALL)
 _ANNOUNCEMENT = re.compile(r"\b(?:answer|option|choice|verdict|winner)(?:\s+is\b\s*:?|\s*:)\s*", re.IGNORECASE)
-_LETTER = re.compile(r"(?:[Oo]ption )?[(\[]?([A-Z])(?:[)\]]|[.:,](?=\s|$)| - | because | *(?=\n|$))[.:]? *(.*)")
+_LETTER = re.compile(
+    r"(?:[Oo]ption )?[(\[]?([A-Z])([)\]]|[.:,](?=\s|$)| - | because | since | *(?=\n|$)| (?=\())[.:]? *(.*)"
+)
 # What follows a letter may take it back, or add another.
 _SECOND_THOUGHT = re.compile(r"(?:(?:or|and) )?\(?[A-Z](?:[).,]|$| or | and )|is (?:wrong|incorrect|not)\b")
-_OPTION_LINE = re.compile(r"^\(?[A-Z12][.)] ", re.MULTILINE)
+_OPTION_LINE = re.compile(r"^\(?[A-Z12][.):] |\b[Oo]ption [A-Z]\b", re.MULTILINE)
 _YES_NO = re.compile(r"(yes|no)(?: *(?:\n|$)|[.,!:;]| -)(?! *(?:yes|no)\W*$)", re.IGNORECASE)
 _WINNER = re.compile(
-    r"(?:the )?(?:description )?[(\[]?(1|2|first|second)[)\]]?(?: description| one)?"
+    # A number with a full stop and more words may only open a list.
+    r"(?![12]\. +\S)(?:the )?(?:description )?[(\[]?(1|2|first|second)[)\]]?(?: description| one)?"
     r"(?:\.(?!\d)| *(?:\n|$)| is (?:the )?better\b)",
     re.IGNORECASE,
 )
@@ -74,10 +77,11 @@ def read_choice(text: str, options: Sequence[str]) -> str | None:
         match = _LETTER.match(statement.upper() if len(statement.rstrip(".)")) == 1 else statement)
         if match is None or match[1] not in letters:
             return quoted(statement)
-        letter, rest = match.groups()
+        letter, link, rest = match.groups()
         if quoted(rest):
             return letter if quoted(rest) == letter else None
-        return None if _SECOND_THOUGHT.match(rest) else letter
+        # "A: does not match" discusses an option, and "A (small) dog" names none.
+        return None if (rest and link in (":", " ")) or _SECOND_THOUGHT.match(rest) else letter
 
     return _read(text, read)
 
@@ -103,9 +107,14 @@ def vote(ballots: Iterable[tuple[str | None, Reply]]) -> str | None:
     return leaders[0] if len(leaders) == 1 else None
 
 
+def without_thoughts(text: str) -> str:
+    """A reply less what the model thought aloud before it."""
+    return _THOUGHTS.sub("", text).strip()
+
+
 def _read(text: str, read: Callable[[str], str | None]) -> str | None:
     """Read what follows each "Answer:" or the like, or else the reply's start. Readings that disagree give None."""
-    text = re.sub(r"[*`\"]", "", _THOUGHTS.sub("", text)).strip()
+    text = re.sub(r"[*`\"]", "", without_thoughts(text)).strip()
     announced = {read(text[match.end() :]) for match in _ANNOUNCEMENT.finditer(text)} - {None}
     # A reply that only lists the alternatives also starts with the first of them.
     readings = announced or {read(text) if len(_OPTION_LINE.findall(text)) < 2 else None}

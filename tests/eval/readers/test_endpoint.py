@@ -79,3 +79,9 @@ def test_a_url_with_a_secret_or_no_scheme_is_refused_unquoted(serve, form):
     with pytest.raises(TempRelError, match="plain URL") as caught:
         Endpoint(form.format(address=f"127.0.0.1:{scripted(serve, 'B').server_port}", key=KEY), "m")
     assert KEY not in str(caught.value)
+
+
+def test_a_reply_that_ends_while_thinking_stops_the_run(serve):
+    choice = {"message": {"role": "assistant", "content": "<think>The frames show"}, "finish_reason": "length"}
+    with pytest.raises(TempRelError, match="Raise --max-tokens"):
+        Endpoint(scripted(serve, (200, {"choices": [choice]})).url, "m").reply([], "?", 8)

@@ -15,6 +15,8 @@ OPTIONS = ("drum, key", "key, drum", "a ball", "no, that does not happen")
         (None, ["", "A dog meets a drum.", "I cannot tell.", "E", "A or B", "A, B", "B. drum, key", "<think>B"]),
         (None, ["Answer: A\nAnswer: B", "The answer is not A.", "The answer is a drum.", "C.S. Lewis", "B. or C."]),
         (None, ["A. drum, key\nB. key, drum\nC. a ball", "The answer is A or B.", "A. is wrong"]),
+        ("B", ["Answer: B (key, drum)", "The answer is B since the key comes first.", "B: key, drum"]),
+        (None, ["Option A: does not match.\nOption B: matches.\nSo B.", "Option A: the frames show no", "A (big) dog"]),
     ],
 )
 def test_a_choice_is_read_only_when_clear(letter, replies):
@@ -30,6 +32,7 @@ def test_a_choice_is_read_only_when_clear(letter, replies):
         (read_winner, "2", ["2", "2.", "Description 2", "Description 2 is better.", "1 is vague.\nWinner: 2"]),
         (read_winner, "1", ["The first description is better. It is exact.", "Description 1 is better than 2."]),
         (read_winner, None, ["First, both are vague.", "The first description is vague."]),
+        (read_winner, None, ["1. Detail: Description 2 is more exact.\nSo 2"]),
         (read_winner, None, ["1 or 2", "12", "1.5", "Both", "1. detail\n2. coverage", "Description 1 is vague."]),
     ],
 )
