@@ -13,7 +13,7 @@ class TempRelError(ValueError):
 def unknown_name(what: str, name: str, known: Iterable[str]) -> TempRelError:
     """The error for a mistyped name, with the nearest known one as a suggestion."""
     names = list(known)
-    nearest = difflib.get_close_matches(name.lower(), names, n=1)
+    nearest = difflib.get_close_matches(str(name).lower(), names, n=1)
     suggestion = f" Did you mean {nearest[0]!r}?" if nearest else ""
     choices = f"Choose from: {', '.join(names)}." if names else "There are none to choose from."
     return TempRelError(f"Unknown {what} {name!r}.{suggestion}\n{choices}")

@@ -53,5 +53,5 @@ def _reference(folder: Path, manifest: Manifest, workers: int | None) -> Referen
     for row in board.rows:
         if row.regime == ALL and (hits := row.metrics.get("hit_rate")):
             by_regime = {regime: board.row(row.selector, row.k, regime).hit_rate for regime in board.regimes}
-            rows.append(ReferenceRow(row.selector, row.k, hits.mean, hits.low, hits.high, by_regime))
-    return Reference(table.tier, table.split, tuple(rows)) if rows else None
+            rows.append(ReferenceRow(row.selector, row.k, hits.mean, hits.low, hits.high, by_regime, row.ours))
+    return Reference(table.tier, table.split, board.provenance.digest, tuple(rows)) if rows else None

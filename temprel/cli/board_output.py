@@ -60,6 +60,8 @@ class BoardOutput:
             if path:
                 if sum(other.resolve() == path.resolve() for other in paths if other) > 1:
                     raise click.ClickException(f"{path} is named for two outputs. Give each its own file.")
+                if any(Path(read).resolve() == path.resolve() for read in options.get("predictions", ())):
+                    raise click.ClickException(f"{path} is read as predictions, so it cannot be an output. Rename one.")
                 outputs.check_output(path, mark)
         return output
 

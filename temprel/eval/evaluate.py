@@ -74,18 +74,23 @@ def evaluate(
     supplied = [
         group for path in dict.fromkeys(map(Path, several(predictions))) for group in read_predictions(path, ks)
     ]
-    supplied = named_apart(supplied, taken={selector.spec for selector in named})
     source = open_source(data, tier=tier, split=split)
     chunks = source.chunks(wanted_regimes or None)
 
     supply = Supply(source, scorer, open_videos=bool(named) or not supplied)
     feeds = [supply.feed(selector) for selector in named] if specs or supplied else supply.feed_all()
     ks = ks or sorted({group.k for group in supplied}) or list(DEFAULT_KS)
+    # The reference rows are worked out afresh: an earlier run's may have had another tolerance, or other items.
+    references = {"uniform", ORACLE} if supply.has_candidates else set()
+    supplied = [group for group in supplied if not (group.rescored and group.selector in references)]
+    supplied = named_apart(supplied, taken=references | {selector.spec for selector in named})
     entries = _entries(supply, feeds, supplied, ks, baseline, sweep_k)
     runs, run_feeds = zip(*entries, strict=True)
     uses_model = any(feed.measured and feed.needs & MODEL_INPUTS for feed in run_feeds if feed)
     provenance = _provenance(supply, wanted_regimes, float(tolerance_s), uses_model)
 
+    if any(feed.measured for feed in run_feeds if feed):
+        source.check_videos(wanted_regimes)
     job = Job(runs, run_feeds, source.root, scorer, float(tolerance_s), supply.measures, supply.has_candidates)
     total = sum(source.regime_counts[name] for name in wanted_regimes) or source.count
     if uses_model and scheduler is None:

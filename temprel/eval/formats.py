@@ -53,8 +53,8 @@ def format_board(
     if frames_for is not None:
         tables.append(frames_table(board.frames_needed(frames_for)))
     if format == "latex":
-        comments = [f"% {_printable(line)}" for line in (heading(board), *notes(board), "Needs the booktabs package.")]
-        return "\n\n".join(["\n".join(comments), *(_latex(table, heading(board)) for table in tables)])
+        caption = " ".join([f"{heading(board)}.", *notes(board)])
+        return "\n\n".join(["% Needs the booktabs package.", *(_latex(table, caption) for table in tables)])
     if format == "markdown":
         return "\n\n".join(
             [_markdown_text(heading(board)), *map(_markdown, tables), *map(_markdown_text, notes(board))]
@@ -193,7 +193,7 @@ def _latex(table: Table, caption: str) -> str:
         [
             r"\begin{table}",
             r"\centering\small",
-            rf"\caption{{{_latex_text(f'{table.title}. {caption}.')}}}",
+            rf"\caption{{{_latex_text(f'{table.title}. {caption}')}}}",
             rf"\begin{{tabular}}{{{'l' * lead}{'r' * len(table.columns)}}}",
             r"\toprule",
             *([" & ".join(spans) + r" \\"] if any(group for group, _ in groups) else []),

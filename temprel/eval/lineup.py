@@ -104,10 +104,10 @@ class Supply:
         if may_measure:
             return next(filter(None, map(self._cannot_measure, sorted(selector.reads))), None)
         if self.source.tier == "signals":
-            remedy = "Use --tier videos or --tier measured."
-        else:
-            remedy = "Name it with --selector to measure the videos." if self.has_videos else "Add it, or video_path."
-        return f"not every item has {' and '.join(lacking)}. {remedy}"
+            return f"the items have no {' or '.join(lacking)}. Use --tier videos or --tier measured."
+        example = next(item for item in self.source.items() if getattr(item, lacking[0]) is None)
+        remedy = "Name it with --selector to measure the videos." if self.has_videos else "Add it, or video_path."
+        return f"not every item has {' and '.join(lacking)}, such as {example.id!r}. {remedy}"
 
     def _query_obstacle(self, selector: Selector) -> str | None:
         """The published methods compare embeddings with the query's, which a user's own items may lack."""

@@ -3,25 +3,30 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias
 
 import pyarrow as pa
 
+from temprel.arguments import several
 from temprel.errors import TempRelError
 from temprel.eval.leaderboard import Leaderboard
 from temprel.eval.results import ITEM_FIELDS, RUN_FIELDS, Results, schema_for
 from temprel.eval.runs import Provenance, Run
 from temprel.progress import notice
 
+Saved: TypeAlias = str | Path | Leaderboard
+
 _DATA_FIELDS = ("tier", "split", "digest", "regimes", "tolerance_s")
 _SCORER_FIELDS = ("scorer", "scorer_revision")
 
 
-def merge(*boards: str | Path | Leaderboard, baseline: str | None = None) -> Leaderboard:
+def merge(*results: Saved | Iterable[Saved], baseline: str | None = None) -> Leaderboard:
     """One leaderboard from saved results or open ones, ranked afresh. With one file, this just opens it.
 
     They must agree in data, regimes and tolerance, and in the scorer where one was used. A selector that several hold
     at one K is kept once, and must have made the same picks in each.
     """
+    boards = [board for given in results for board in several(given)]
     if not boards:
         raise TempRelError("Nothing to merge. Name files that temprel eval --save wrote.")
     names = [f"board {at}" if isinstance(board, Leaderboard) else str(board) for at, board in enumerate(boards, 1)]

@@ -18,12 +18,13 @@ from temprel.splits.records import at, label, numbers, parse_record, read_json, 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Predictions:
-    """One outside method's picks at one budget, by item id."""
+    """One outside method's picks at one budget, by item id. ``rescored`` ones come from ``--per-item``."""
 
     selector: str
     k: int
     path: Path
     picks_s: Mapping[str, Floats]
+    rescored: bool
 
 
 def read_predictions(path: Path, ks: Sequence[int] = ()) -> list[Predictions]:
@@ -35,9 +36,11 @@ def read_predictions(path: Path, ks: Sequence[int] = ()) -> list[Predictions]:
             smallest that holds its picks. Without ``ks``, its budget is its largest number of picks.
     """
     groups: dict[tuple[str, int | None], dict[str, Floats]] = {}
+    rescored = True
     for place, record in _records(path):
         with at(place):
             item_id, selector, k, picks_s = _parse(record, path.stem)
+            rescored &= "localization_auc" in record
             budget = k or max(ks, default=MAX_K)
             if len(picks_s) > budget:
                 raise TempRelError(f"id {item_id!r} has {len(picks_s)} picks for K = {budget}. Drop some, or raise K.")
@@ -54,7 +57,7 @@ def read_predictions(path: Path, ks: Sequence[int] = ()) -> list[Predictions]:
         k = k or min((asked for asked in ks if asked >= most), default=most)
         if any((other.selector, other.k) == (selector, k) for other in found):
             raise TempRelError(f"{path}: only some lines of {selector} state k. Give k on all of them, or on none.")
-        found.append(Predictions(selector, k, path, picks_by_id))
+        found.append(Predictions(selector, k, path, picks_by_id, rescored))
     if unasked := sorted({group.k for group in found}.difference(ks or [group.k for group in found])):
         stated = ", ".join(map(str, unasked))
         if all(group.k in unasked for group in found):

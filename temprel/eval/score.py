@@ -59,6 +59,7 @@ def score(
         workers = 1 if on_gpu else min(loky.cpu_count(), _MOST_DEFAULT_WORKERS)
 
     def measure(source: Source) -> Iterator[Item]:
+        source.check_videos()
         task = partial(_measure_chunk, source.root, scorer, model.revision)
         with progress_bar(f"Scoring {source.split}", source.count, "items") as bar:
             for items in run_tasks(task, source.chunks(), workers=workers, scheduler=scheduler):

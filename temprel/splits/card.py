@@ -40,6 +40,7 @@ class ReferenceRow:
     low: float
     high: float
     by_regime: Mapping[str, float | None]
+    ours: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +49,7 @@ class Reference:
 
     tier: str
     split: str
+    digest: str
     rows: tuple[ReferenceRow, ...]
 
 
@@ -76,7 +78,7 @@ def _front_matter(manifest: Manifest) -> dict[str, Any]:
         if layout.preview_path(split) in manifest.files:
             configs.setdefault("preview", []).append({"split": split, "path": layout.preview_path(split)})
     # `datasets` keys a local folder's cache by this YAML, and the names of the videos' tables never change.
-    description = f"digest {manifest.digest()}"
+    description = f"content {manifest.digest()}"
     entries = [
         {"config_name": name, "description": description, "data_files": data_files}
         for name, data_files in configs.items()
@@ -152,7 +154,7 @@ def _leaderboard(reference: Reference) -> str:
     regimes = list(dict.fromkeys(regime for row in reference.rows for regime in row.by_regime))
     rows = (
         [
-            _text(row.selector),
+            _text(row.selector + "*" * row.ours),
             row.k,
             f"{row.hit_rate:.3f}" + ("" if math.isnan(row.low) else f" [{row.low:.3f}, {row.high:.3f}]"),
             *("-" if (rate := row.by_regime.get(name)) is None else f"{rate:.3f}" for name in regimes),
@@ -162,7 +164,8 @@ def _leaderboard(reference: Reference) -> str:
     return (
         "\n## Reference leaderboard\n\n"
         f"Hit rate, the share of clues with at least one pick, on the split `{reference.split}` of `{reference.tier}`, "
-        "with no tolerance. Intervals are 95% bootstraps over videos. `oracle` sees the evidence.\n\n"
+        f"with no tolerance (digest `{reference.digest[:8]}`). Intervals are 95% bootstraps over videos. "
+        "`oracle` sees the evidence, and \\* marks a selector designed by the benchmark's authors.\n\n"
         f"{_table(['Selector', 'K', 'Hit rate', *map(_text, regimes)], rows)}\n"
     )
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Mapping, Sequence
+from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ def item_from_record(record: Mapping[str, Any]) -> Item:
     item_id = label("id", record.get("id"))
     with at(f"item {item_id!r}"):
         given = {name: value for name, value in record.items() if value is not None}
+        if "times_s" in given:
+            raise TempRelError("times_s cannot be stored: candidate i is at i / fps. Resample the curves, and drop it.")
         fields: dict[str, Any] = {
             **{name: label(name, given[name]) for name in ("video_id", "answer") if given.get(name, "") != ""},
             **{name: number(name, given[name]) for name in ("duration_s", "fps") if name in given},
@@ -101,6 +104,8 @@ def check_item(item: Item) -> None:
             raise wrong_value(name, value, "above 0")
     if item.regime == "all":
         raise TempRelError("regime is 'all', which names a leaderboard's overall rows. Use another name.")
+    if item.options and item.answer is not None and item.answer not in list(ascii_uppercase[: len(item.options)]):
+        raise wrong_value("answer", item.answer, f"the capital letter of one of the {len(item.options)} options")
     check_limit("duration_s", item.duration_s or 0, MAX_DURATION_S, _IN_SECONDS)
     for span in item.evidence:
         check_span(span.start_s, span.end_s)

@@ -4,27 +4,27 @@ import json
 import math
 import re
 import shutil
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from temprel.arguments import several
 from temprel.errors import TempRelError, unknown_name
-from temprel.files import VIDEO_SUFFIXES, atomic_path, sha256_of
+from temprel.files import atomic_path, sha256_of
 from temprel.limits import MAX_ITEMS, check_limit
-from temprel.progress import notice, progress_bar
+from temprel.progress import progress_bar
 from temprel.splits import layout
 from temprel.splits.assembly import Assembly, write_shard
-from temprel.splits.folder import open_draft
+from temprel.splits.folder import Draft, open_draft
 from temprel.splits.importers.aks import read_aks
 from temprel.splits.importers.anomalies import read_ucf_crime, read_xd_violence
 from temprel.splits.importers.intervals import read_csv, read_kfs_bench
 from temprel.splits.importers.qvhighlights import read_qvhighlights
-from temprel.splits.importers.request import Imported, Request, video_stem
+from temprel.splits.importers.request import Imported, Request
+from temprel.splits.importers.videos import find_videos, with_video_ids
 from temprel.splits.item import Item
 from temprel.splits.manifest import Manifest, Origin
-from temprel.splits.source import open_source
+from temprel.splits.source import Dataset, open_source
 from temprel.splits.tables import table_schema
 
 FORMATS: Mapping[str, Callable[[Request], Imported]] = {
@@ -61,8 +61,8 @@ def import_dataset(
         videos: A folder to search for the items' videos. A ``csv`` file's paths are also tried beside that file.
         fps: The videos' own frame rate, for formats that count frames.
         evidence: For ``aks``, a dataset or JSONL file to take the evidence from, by id.
-        split: The split to put the items in.
-        overwrite: Allow replacing a dataset other than this same import.
+        split: The split to put the items in. The others of an earlier import of this format stay.
+        overwrite: Allow replacing that split with other items, or another dataset as a whole.
 
     Returns:
         The new dataset's manifest.
@@ -76,20 +76,70 @@ def import_dataset(
     check_limit("The number of items", len(items), MAX_ITEMS, "Import fewer files at a time.")
     names = list(dict.fromkeys(item.video_path for item in items if item.video_path))
     bases = [path.parent for path in request.files] if format == "csv" else []
-    found = _find_videos(names, bases, Path(videos) if videos is not None else None)
+    found = find_videos(names, bases, Path(videos) if videos is not None else None)
     origin = _origin(format, request, split, video_bytes=sum(file.stat().st_size for file in set(found.values())))
     with open_draft(Path(out), "dataset", origin.settings) as draft:
-        previous = draft.previous
-        differs = previous and (previous.settings != origin.settings or "measured" in previous.tiers)
-        if (differs or draft.rivals()) and not overwrite:
-            raise TempRelError(f"{out} holds another dataset, which would be lost. Use another --out, or --overwrite.")
+        if (loss := _loss(draft, origin, split)) and not overwrite:
+            raise TempRelError(f"{out} holds {loss}, which would be lost. Use another --out, or --overwrite.")
         draft.discard_rivals()
-        assembly = Assembly(draft)
+        kept = (
+            _without(draft.previous, split)
+            if draft.previous and draft.previous.origin.imported_from == format
+            else None
+        )
+        assembly = Assembly(draft, list(kept.tables), dict(kept.files)) if kept else Assembly(draft)
+        if kept:
+            _check_apart(items, found, Dataset(str(out), Path(out), kept))
         _add_tiers(assembly, items, found, split)
         if imported.picks_s:
             lines = (json.dumps({"id": key, "picks_s": picks_s}) + "\n" for key, picks_s in imported.picks_s.items())
-            assembly.add_text(f"predictions/{format}.jsonl", "".join(lines))
-        return assembly.commit(origin)
+            assembly.add_text(_predictions_path(format, split), "".join(lines))
+        settings = {**(kept.settings if kept else {}), **origin.settings}
+        origin = replace(origin, command="\n".join(each["command"] for each in settings.values()), settings=settings)
+        scorer = (kept.scorer, kept.scorer_revision) if kept and "measured" in kept.tiers else (None, None)
+        return assembly.commit(origin, *scorer)
+
+
+def _predictions_path(format: str | None, split: str) -> str:
+    return f"predictions/{format}{'' if split == 'test' else f'-{split}'}.jsonl"
+
+
+def _loss(draft: Draft, origin: Origin, split: str) -> str | None:
+    """What importing a split would destroy, other than the result of this same import."""
+    previous = draft.previous
+    if draft.rivals() or (previous and previous.origin.imported_from != origin.imported_from):
+        return "another dataset"
+    if previous and previous.settings.get(split) not in (None, origin.settings[split]):
+        return f"other items in the split {split}"
+    return f"measured curves of the split {split}" if previous and split in previous.splits("measured") else None
+
+
+def _without(manifest: Manifest, split: str) -> Manifest:
+    """An imported dataset less one split."""
+    gone = {path for table in manifest.tables if table.split == split for path in table.paths}
+    gone |= {
+        *manifest.videos(split),
+        layout.preview_path(split),
+        _predictions_path(manifest.origin.imported_from, split),
+    }
+    return replace(
+        manifest,
+        tables=tuple(table for table in manifest.tables if table.split != split),
+        files={path: file for path, file in manifest.files.items() if path not in gone},
+    )
+
+
+def _check_apart(items: Sequence[Item], found: Mapping[str, Path], others: Dataset) -> None:
+    """Refuse an item or a video that another split has, since tuning on one split would then leak into the other."""
+    ids, videos = {item.id for item in items}, {item.video_id for item in with_video_ids(items, found)} - {None}
+    for table in others.manifest.tables:
+        for other in others.source(table).items():
+            if other.id in ids or other.video_id in videos:
+                shared = f"id {other.id!r}" if other.id in ids else f"video {other.video_id!r}"
+                raise TempRelError(
+                    f"{others.name}: the {shared} is in the split {table.split} already, and none may be in two.\n"
+                    "Rename or remove it, or use another --out."
+                )
 
 
 def _check_options(format: str, request: Request, videos: str | Path | None, split: str) -> None:
@@ -116,34 +166,9 @@ def _origin(format: str, request: Request, split: str, *, video_bytes: int) -> O
         *(["--evidence DATA"] if evidence else []),
         *([f"--split {split}"] if split != "test" else []),
     ]
-    settings = {"sha256": [sha256_of(path) for path in request.files], "fps": request.fps, "split": split}
-    return Origin(" ".join(words), settings | {"evidence": evidence, "video_bytes": video_bytes}, imported_from=format)
-
-
-def _find_videos(names: Sequence[str], bases: Sequence[Path], folder: Path | None) -> dict[str, Path]:
-    """Each name's file: at that path under ``folder`` or ``bases``, or else the only one so called in ``folder``."""
-    by_stem: dict[str, list[Path]] = defaultdict(list)
-    for path in sorted(folder.rglob("*")) if folder else ():
-        if _is_video(path):
-            by_stem[path.stem].append(path)
-    found = {}
-    for name in names:
-        paths = (base / PureWindowsPath(name).as_posix() for base in [*([folder] if folder else []), *bases])
-        matches = list(filter(_is_video, paths))[:1] or by_stem[video_stem(name)]
-        if len(matches) > 1:
-            raise TempRelError(f"Both {matches[0]} and {matches[1]} may be the video {name}. Move one out of {folder}.")
-        if matches:
-            found[name] = matches[0].resolve()
-    if folder and not found:
-        wanted = f"such as {names[0]}" if names else "because this format's files name no videos"
-        raise TempRelError(f"{folder} holds none of the items' videos, {wanted}. Check --videos, or leave it out.")
-    if (missing := [name for name in names if name not in found]) and (folder or bases):
-        notice(f"{len(missing):,} of {len(names):,} videos were not found, such as {missing[0]}; see --videos.")
-    return found
-
-
-def _is_video(path: Path) -> bool:
-    return path.suffix.lower() in VIDEO_SUFFIXES and path.is_file()
+    command, hashes = " ".join(words), [sha256_of(path) for path in request.files]
+    settings = {"command": command, "sha256": hashes, "evidence": evidence, "video_bytes": video_bytes}
+    return Origin(command, {split: settings}, imported_from=format)
 
 
 def _add_tiers(assembly: Assembly, items: Sequence[Item], found: Mapping[str, Path], split: str) -> None:
@@ -155,8 +180,7 @@ def _add_tiers(assembly: Assembly, items: Sequence[Item], found: Mapping[str, Pa
         paths[file] = layout.video_path(split, index, name)
         _link_or_copy(file, work / paths[file])
         assembly.add_file(paths[file], work / paths[file])
-    video_ids = _video_ids(items, found)
-    labelled = [replace(item, video_id=video_ids.get(item.video_path or "")) for item in items]
+    labelled = with_video_ids(items, found)
     with_video = [
         replace(item, video_path=paths[found[name]]) for item in labelled if (name := item.video_path or "") in found
     ]
@@ -168,17 +192,6 @@ def _add_tiers(assembly: Assembly, items: Sequence[Item], found: Mapping[str, Pa
         unlinked = (replace(item, video_path=None) for item in labelled)
         shard = write_shard(work / "imported.parquet", unlinked, table_schema("imported", factor_types))
         assembly.add_shard("imported", split, shard)
-
-
-def _video_ids(items: Iterable[Item], found: Mapping[str, Path]) -> dict[str, str]:
-    """An id for each video's name. It holds no folder, and two videos of one name stay apart."""
-    ids: dict[str, str] = {}
-    namesakes: dict[str, dict[str | Path, int]] = defaultdict(dict)
-    for name in (item.video_path for item in items if item.video_path):
-        stem = video_stem(name)
-        number = namesakes[stem].setdefault(found.get(name, name), len(namesakes[stem]))
-        ids[name] = f"{stem}~{number + 1}" if number else stem
-    return ids
 
 
 def _link_or_copy(source: Path, target: Path) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from temprel.errors import TempRelError
 from temprel.limits import MAX_ITEMS, check_limit
+from temprel.progress import notice
 from temprel.splits.checks import item_from_record
 from temprel.splits.item import Census, Item
 from temprel.splits.records import at, parse_record, text_lines
@@ -35,6 +36,7 @@ def check_jsonl(path: Path) -> Census:
     """Check every line and count the items, so that bad input is refused before any work."""
     census = Census()
     first_lines: dict[str, int] = {}
+    misfits: list[str] = []
     for number, line in text_lines(path):
         with at(f"{path}, line {number}"):
             item = item_from_record(parse_record(line))
@@ -43,10 +45,23 @@ def check_jsonl(path: Path) -> Census:
                     f"duplicate id {item.id!r}, first used on line {first_lines[item.id]}. Give each item its own id."
                 )
             census.add(item)
+            misfits += [item.id] * _misfits(item)
             check_limit("the number of items", census.items, MAX_ITEMS, "Split the file.")
     if not census.items:
         raise TempRelError(f"{path} holds no items. Write one JSON object with id and evidence on each line.")
+    if misfits:
+        notice(
+            f"{path}: in {len(misfits):,} items, such as {misfits[0]!r}, the curves do not last as long as "
+            "duration_s says. Check that fps is candidates a second."
+        )
     return census
+
+
+def _misfits(item: Item) -> bool:
+    covered_s = replace(item, duration_s=None).known_duration_s
+    if not (covered_s and item.duration_s and item.fps):
+        return False
+    return abs(covered_s - item.duration_s) > 0.1 * item.duration_s + 2 / item.fps
 
 
 def line_chunks(path: Path, regimes: Collection[str] | None, *, singly: bool) -> Iterator[LineChunk]:

@@ -105,7 +105,10 @@ def _consult_hub(manifest: Manifest, repo: str, tag: str, *, public: bool, dry_r
             check_token(api)
             remote = look_at(api, repo)
             _check_visibility(repo, remote, public=public)
-            if remote.commit is None or tag not in releases(api, repo):
+            tags = releases(api, repo) if remote.commit else []
+            if tag not in tags:
+                if tags and (version_of(tag) or ()) < (version_of(tags[-1]) or ()):
+                    raise TempRelError(f"{repo} has {tags[-1]}, and main must hold the newest. Use a higher --version.")
                 return remote, False
             if MANIFEST not in list_files(api, repo, tag) or _content(remote_manifest(api, repo, tag)) != _content(
                 manifest

@@ -1,20 +1,22 @@
 """Items to evaluate, from a dataset folder, the Hub or a JSONL file."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
 from temprel.arguments import several
 from temprel.errors import TempRelError, unknown_name
 from temprel.files import sha256_of
+from temprel.progress import progress_bar
 from temprel.splits.item import CURVES, Item
 from temprel.splits.jsonl import LineChunk, check_jsonl, line_chunks
 from temprel.splits.layout import HUB_REPO, TIERS
-from temprel.splits.manifest import FORMAT_VERSION, Manifest, Table, check_file, read_manifest
-from temprel.splits.records import label
+from temprel.splits.manifest import FORMAT_VERSION, FileHash, Manifest, Table, check_file, read_manifest
+from temprel.splits.records import at, label
 from temprel.splits.tables import TableChunk, find_row, table_chunks
 
 Chunk: TypeAlias = LineChunk | TableChunk
@@ -54,6 +56,7 @@ class Source:
     inputs: frozenset[str]
     provenance: Provenance
     _read: Callable[[Collection[str] | None], Iterator[Chunk]] = field(repr=False)
+    _hashes: Mapping[str, FileHash] = field(default_factory=dict, repr=False)
 
     @property
     def regimes(self) -> tuple[str, ...]:
@@ -74,6 +77,16 @@ class Source:
         """The same items one by one. ``plan`` is read only if asked for."""
         return (item for chunk in self.chunks(regimes) for item in chunk.items(plans))
 
+    def check_videos(self, regimes: Collection[str] | None = None) -> None:
+        """Before long work, refuse a video that is missing or is not the one that the digest stands for."""
+        videos = {item.video_path: item.id for item in self.items(regimes) if item.video_path}
+        for path, item_id in progress_bar("Checking", len(videos), "videos", videos.items()):
+            with at(f"Item {item_id!r}"):
+                if path in self._hashes:
+                    check_file(self.root, path, self._hashes[path])
+                elif not (self.root / path).is_file():
+                    raise TempRelError(f"{self.root / path}: no such file. Check its video_path.")
+
 
 @dataclass(frozen=True, slots=True)
 class Dataset:
@@ -90,8 +103,9 @@ class Dataset:
             self.download(paths)
 
     def table(self, tier: str | None, split: str | None) -> Table:
-        """The table asked for. The default tier is the first of ``layout.TIERS`` present; the split is ``test``."""
-        tier, split = tier or self.manifest.tiers[0], split or "test"
+        """The table asked for. By default the split is ``test``, and the tier is the first that has the split."""
+        split = split or "test"
+        tier = tier or next((t.tier for t in self.manifest.tables if t.split == split), self.manifest.tiers[0])
         if tier not in TIERS:
             raise unknown_name("tier", tier, self.manifest.tiers)
         if tier not in self.manifest.tiers:
@@ -119,7 +133,8 @@ class Dataset:
             inputs -= {"video_path"}
         root = self.root.resolve()
         read = partial(_table_chunks, root, table)
-        return Source(root, table.tier, table.split, table.items, dict(table.regimes), inputs, provenance, read)
+        counts = (table.items, dict(table.regimes))
+        return Source(root, table.tier, table.split, *counts, inputs, provenance, read, manifest.files)
 
 
 def _table_chunks(root: Path, table: Table, regimes: Collection[str] | None) -> Iterator[Chunk]:
@@ -169,6 +184,8 @@ def open_source(data: str | Path | Source, *, tier: str | None = None, split: st
         if tier not in (None, data.tier) or split not in (None, data.split):
             raise TempRelError(f"{data.provenance.name} is already open at another tier or split. Open it again.")
         return data
+    if not isinstance(data, str | PathLike):
+        raise TempRelError(f"data is a {type(data).__name__}. Give a folder, org/name or a JSONL file of items.")
     if Path(data).is_file():
         return _open_jsonl(Path(data), tier, split)
     dataset = open_dataset(data)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from string import ascii_uppercase
 from typing import Any
 
 from temprel.errors import TempRelError
@@ -131,10 +130,8 @@ def _record(item: Item) -> dict[str, Any]:
 
 
 def _check_generated(item: Item) -> None:
-    if not (item.duration_s and item.fps and item.question and item.regime):
-        raise TempRelError("a generated item needs duration_s, fps, question and regime.")
-    if item.answer not in tuple(ascii_uppercase[: len(item.options)]):
-        raise TempRelError(f"the answer {item.answer!r} is not the letter of one of its {len(item.options)} options.")
+    if not (item.duration_s and item.fps and item.question and item.options and item.answer and item.regime):
+        raise TempRelError("a generated item needs duration_s, fps, question, options, answer and regime.")
     for span in item.evidence:
         if span.end_s > item.duration_s or math.ceil(span.start_s * item.fps) / item.fps >= span.end_s:
             raise TempRelError(

@@ -85,3 +85,29 @@ def test_bad_files(tmp_path, text, complaint):
     (tmp_path / "p.jsonl").write_text(text)
     with pytest.raises(TempRelError, match=complaint):
         read_predictions(tmp_path / "p.jsonl")
+
+
+def test_predictions_never_stand_in_for_the_reference_rows(items_file, tmp_path):
+    paths = [
+        write_lines(tmp_path / f"{name}.jsonl", [{"id": "item-0", "picks_s": [1]}]) for name in ("oracle", "uniform")
+    ]
+    board, alone = evaluate(items_file, predictions=paths), evaluate(items_file, "uniform", 1)
+    assert board.selectors == ("oracle (oracle.jsonl)", "uniform (uniform.jsonl)", "uniform", "oracle")
+    assert [board.row(name, 1).hit_rate for name in alone.selectors] == [
+        row.hit_rate for row in map(alone.row, alone.selectors, (1, 1))
+    ]
+
+
+def test_an_earlier_runs_oracle_is_worked_out_again(tmp_path):
+    spans = [{"start_s": 2, "end_s": 3}, {"start_s": 8, "end_s": 9}]
+    items = write_lines(tmp_path / "items.jsonl", [{"id": "a", "duration_s": 20, "evidence": spans}])
+    evaluate(items, "uniform", 1).write_per_item(tmp_path / "run.jsonl")
+    board = evaluate(items, predictions=tmp_path / "run.jsonl", tolerance_s=3)
+    assert (board.selectors, board.row("oracle", 1).hit_rate) == (("uniform", "oracle"), 1)
+
+
+def test_an_output_never_replaces_the_predictions(board, items_file, tmp_path, cli):
+    board.write_per_item(path := tmp_path / "run.jsonl")
+    before = path.read_bytes()
+    assert "cannot be an output" in cli("eval", items_file, "--predictions", path, "--per-item", path).stderr
+    assert path.read_bytes() == before

@@ -6,12 +6,14 @@ import pytest
 
 from temprel import TempRelError
 from temprel.eval.evaluate import evaluate
+from temprel.eval.export.aks import export_aks
 from temprel.splits.importing import import_dataset
 from temprel.splits.item import Span
 from temprel.splits.manifest import read_manifest
 from temprel.splits.schema import check_schema
 from temprel.splits.source import open_source
 from temprel.splits.validation import validate
+from tests.media.clips import Clip
 from tests.splits.folders import generate_tiny, write_jsonl
 
 
@@ -172,3 +174,60 @@ def test_another_dataset_is_replaced_only_on_request(read, cli, tmp_path):
     assert "would be lost" in cli(*command).stderr
     assert "1 test items" in cli(*command, "--overwrite").stdout
     assert "claims no licence" in (card := (tmp_path / "out/README.md").read_text()) and "license:" not in card
+
+
+@pytest.fixture
+def clips(tmp_path):
+    for path in ("day2/cam.mp4", "road.mp4"):
+        Clip(sound=None, first_index=len(path)).write(tmp_path / "clips" / path)
+    return tmp_path / "clips"
+
+
+def test_a_missing_video_is_not_replaced_by_its_namesake(read, clips, tmp_path, caplog):
+    read("csv", "id,start,end,video\na,1,2,day1/cam.mp4\nb,1,2,day2/cam.mp4\nc,1,2,old/road.avi", videos=tmp_path)
+    assert [item.id for item in open_source(tmp_path / "out", tier="videos").items()] == ["b", "c"]
+    assert "1 of 3 videos were not found, such as day1/cam.mp4" in caplog.text
+
+
+def test_a_video_that_changed_through_its_link_is_refused(read, clips, tmp_path):
+    read("csv", "id,start,end,video\na,1,2,road.mp4", videos=clips)
+    (clips / "road.mp4").write_bytes((clips / "day2/cam.mp4").read_bytes())
+    with pytest.raises(TempRelError, match=r"Item 'a'.*has changed"):
+        evaluate(tmp_path / "out", "ears", 1)
+
+
+def test_splits_are_imported_one_by_one_and_stay_apart(read, clips, tmp_path):
+    def ids():
+        return {
+            table.split: [item.id for item in open_source(out, split=table.split).items()]
+            for table in read_manifest(out).tables
+        }
+
+    out, header = tmp_path / "out", "id,start,end,video\n"
+    read("csv", header + "a,1,2,road.mp4", videos=clips)
+    read("csv", header + "b,1,2,cam", videos=clips, split="validation")
+    assert ids() == {"test": ["a"], "validation": ["b"]}
+    for row, message in [
+        ("a,1,2,", "id 'a' is in the split test"),
+        ("c,1,2,road.mp4", "video 'road' is in the split test"),
+    ]:
+        with pytest.raises(TempRelError, match=message):
+            read("csv", header + row, split="train")
+    with pytest.raises(TempRelError, match="other items in the split validation"):
+        read("csv", header + "c,1,2,", split="validation")
+    read("csv", header + "c,1,2,", split="validation", overwrite=True)
+    assert ids() == {"test": ["a"], "validation": ["c"]} and len(list(out.rglob("*.mp4"))) == 1
+    assert read_manifest(out).origin.command.count("temprel import") == 2
+
+
+def test_a_sheet_can_give_regimes_and_group_questions(read):
+    items = read("csv", "id,start,end,Regime,Video ID\na,1,2,short,v\nb,1,2,long,v")
+    assert [(item.regime, item.video_id) for item in items] == [("short", "v"), ("long", "v")]
+
+
+@pytest.mark.parametrize("fps", [0.5, 4])
+def test_aks_files_that_were_exported_come_back(read, tmp_path, fps):
+    items = write_jsonl(tmp_path / "items.jsonl", {"id": "a", "evidence": [], "fps": fps, "relevance": [1, 5, 2, 3]})
+    folder = export_aks(items, tmp_path / "aks", "topk", 1, fps=24)
+    (item,) = read("aks", {path.name: path.read_text() for path in folder.glob("[!.]*.json")})
+    assert (item.id, item.fps, item.relevance.tolist()) == ("a", fps, [1, 5, 2, 3])

@@ -68,6 +68,7 @@ def test_two_versions_publish_and_load(hub, releases, cli, monkeypatch):
     crest = evaluate(releases[1], "crest", 8).row("crest", 8)
     card = repository.main["README.md"].decode()
     assert f"| crest | 8 | {crest.hit_rate:.3f} " in card and 'revision="v1.1.0"' in card
+    assert "| summit\\* | 8 |" in card and open_source(releases[1]).provenance.digest[:8] in card
     private = [WRITER, "a-user-name", str(releases[0].parents[1])]
     assert not any(text.encode() in data for files in repository.history for data in files.values() for text in private)
 
@@ -82,7 +83,7 @@ def test_two_versions_publish_and_load(hub, releases, cli, monkeypatch):
 
 
 def test_only_the_tier_and_split_asked_for_are_downloaded(hub, releases):
-    for folder, version in zip(releases, ("1.10.0", "1.9.0"), strict=True):
+    for folder, version in zip(releases[::-1], ("1.9.0", "1.10.0"), strict=True):
         release(folder, version)
     manifest = read_manifest(releases[0])
     hub.requests.clear()
@@ -171,6 +172,8 @@ def test_a_version_never_changes(hub, releases, cli):
     assert "already published" in cli("publish", releases[0], "--repo", REPO, "--version", "v1.0.0").stdout
     with pytest.raises(TempRelError, match="exists with other content"):
         release(releases[1])
+    with pytest.raises(TempRelError, match="main must hold the newest"):
+        release(releases[1], "0.9.0")
     assert not hub.writes()
 
 

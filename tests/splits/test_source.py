@@ -187,3 +187,21 @@ def test_reading_imports_nothing_slow(releases):
     )
     loaded = subprocess.check_output([sys.executable, "-c", script, releases[0]], text=True).split()
     assert "pyarrow" in loaded and not {"datasets", "pandas", "huggingface_hub"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        *[({"options": ["x", "y"], "answer": answer}, "capital letter") for answer in ("b", "C", "(B)", "AB", 1)],
+        ({"fps": 1, "relevance": [1, 2], "times_s": [0, 7]}, "times_s cannot be stored"),
+    ],
+)
+def test_fields_that_would_be_misread_are_refused(tmp_path, fields, message):
+    with pytest.raises(TempRelError, match=f"line 1.*{message}"):
+        open_source(write_jsonl(tmp_path / "items.jsonl", {"id": "a", "evidence": [], **fields}))
+
+
+def test_curves_that_do_not_fit_the_duration_are_counted_aloud(tmp_path, caplog):
+    items = [{"id": fps, "evidence": [], "duration_s": 60, "fps": fps, "relevance": [0] * 59} for fps in (1, 2)]
+    open_source(write_jsonl(tmp_path / "items.jsonl", *items))
+    assert "in 1 items, such as '2'" in caplog.text

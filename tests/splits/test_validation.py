@@ -36,7 +36,7 @@ def test_every_damaged_file_is_named(tiny, cli):
         ("signals", {"evidence": (Span(0, 5, 500),)}, "ends after the video"),
         ("signals", {"relevance": np.full(80, np.nan)}, "NaN"),
         ("signals", {"duration_s": 40.0}, "80 values for 40 s"),
-        ("signals", {"answer": "E"}, "not the letter"),
+        ("signals", {"answer": "E"}, "capital letter"),
         ("signals", {"id": None}, "breaks the item schema"),
         ("signals", {"regime": "dense"}, "regimes and inputs are"),
         ("videos", {"video_path": "videos/test/000/other.mp4"}, "not among the manifest's files"),

@@ -52,6 +52,8 @@ def export_aks(
     source = open_source(data, tier=tier, split=split)
     supply = Supply(source, scorer)
     feed = supply.feed_named(selector)
+    if feed.measured:
+        source.check_videos()
     names = ["frames", "selected_frames", "questions"]
     if "relevance" in feed.needs | supply.stored:
         names.append("scores")

@@ -9,7 +9,8 @@ from pathlib import Path
 from temprel.errors import TempRelError
 from temprel.files import PARTIAL_SUFFIX, sha256_of
 
-RECORD = "temprel-export.json"
+# Hidden, so that *.json names the exported files alone.
+RECORD = ".temprel-export.json"
 
 
 @contextmanager

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from temprel.arguments import several
-from temprel.errors import TempRelError
 from temprel.eval.metrics import Evidence, Floats, fill_beliefs, ranking_quality, score_picks
 from temprel.eval.oracle import ORACLE
 from temprel.eval.readers import prompts
@@ -77,11 +76,6 @@ def _questions(item: Item, events: bool) -> tuple[str | None, str | None]:
     """The item's multiple-choice prompt and its yes/no prompt, where it has them."""
     choice = None
     if item.options and item.answer:
-        if item.answer not in prompts.lettered(item.options):
-            raise TempRelError(
-                f"Item {item.id!r}: answer is {item.answer!r}. Give the capital letter of one of its "
-                f"{len(item.options)} options."
-            )
         choice = prompts.choice_prompt(str(item.question), item.options)
     event = item.factors.get("event_question") if events else None
     return choice, prompts.event_prompt(str(event)) if event else None

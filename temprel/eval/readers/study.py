@@ -49,6 +49,7 @@ class Study:
     ) -> None:
         self.source, self.supply = source, Supply(source, scorer)
         self._regimes = list(dict.fromkeys(several(regimes)))
+        source.check_videos(self._regimes)
         self._limit = None if limit is None else whole_number("--limit", limit, least=1)
         specs = several(selectors)
         self.feeds = [self.supply.feed(selector) for selector in resolve_all(specs)]

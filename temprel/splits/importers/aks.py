@@ -70,13 +70,14 @@ def _item(
 ) -> tuple[Item, float]:
     if len(scores) != len(frames):
         raise TempRelError(f"{len(frames):,} frames for {len(scores):,} scores. Use one run's files.")
-    stated_fps = fps if question.get("fps") is None else number("fps", question["fps"])
-    step = frames[1] if len(frames) > 1 else max(1, int(stated_fps or 1))
+    own_fps = None if question.get("fps") is None else number("fps", question["fps"])
+    step = frames[1] if len(frames) > 1 else max(1, int(own_fps or fps or 1))
     if not (step >= 1 and float(step).is_integer() and np.array_equal(frames, step * np.arange(len(frames)))):
         raise wrong_value("the row", frames.tolist(), "frame numbers from 0 in equal steps, such as 0, 29, 58")
     # Video-MME's "duration" is a word, such as "short".
     duration_s = number("duration", question["duration"]) if isinstance(question.get("duration"), int | float) else None
-    native_fps = _native_fps(int(step), len(frames), stated_fps, duration_s)
+    # A row's own rate holds whatever its step: only AKS itself always takes about one frame a second.
+    native_fps = own_fps or _native_fps(int(step), len(frames), fps, duration_s)
     video = next((question[key] for key in ("video_path", "videoID", "video_id") if question.get(key)), None)
     item = Item(
         id=label("id", question.get("id", question.get("question_id", row))),

@@ -13,7 +13,7 @@ from temprel.splits.item import Item, Span
 from temprel.splits.records import at, wrong_value
 
 _CSV_COLUMNS = {
-    **{name: name for name in ("id", "clue", "question", "video")},
+    **{name: name for name in ("id", "clue", "question", "video", "video_id", "regime")},
     **{f"{name}{unit}": name for name in ("start", "end", "duration") for unit in ("", "_s", "_seconds", "_time")},
     "query": "question",
     "video_path": "video",
@@ -32,7 +32,7 @@ class _Rows:
 
 
 def read_csv(request: Request) -> Imported:
-    """Columns id, start and end, with optional clue, question, video and duration."""
+    """Columns id, start and end, with optional clue, question, video, video_id, regime and duration."""
     return _read(request.files, ("id", "start", "end"), _CSV_COLUMNS, lambda end_s: end_s)
 
 
@@ -61,7 +61,7 @@ def _read(
 
 
 def _add_row(rows: _Rows, cells: Mapping[str, str], true_end: Callable[[float], float]) -> None:
-    for name in cells.keys() & {"question", "video", "duration"}:
+    for name in cells.keys() & {"question", "video", "video_id", "regime", "duration"}:
         if rows.shared.setdefault(name, cells[name]) != cells[name]:
             raise TempRelError(
                 f"{name} is {cells[name]!r}, but an earlier row of id {cells['id']!r} has {rows.shared[name]!r}. "
@@ -79,6 +79,14 @@ def _item(item_id: str, rows: _Rows) -> Item:
     spans = tuple(Span(clue, *times_s) for clue, times_s in zip(number_clues(rows.clues), rows.times_s, strict=True))
     shared = rows.shared
     duration_s = seconds("duration", shared["duration"]) if "duration" in shared else None
-    item = Item(item_id, spans, duration_s=duration_s, question=shared.get("question"), video_path=shared.get("video"))
+    item = Item(
+        item_id,
+        spans,
+        video_id=shared.get("video_id"),
+        regime=shared.get("regime"),
+        duration_s=duration_s,
+        question=shared.get("question"),
+        video_path=shared.get("video"),
+    )
     check_item(item)
     return item
