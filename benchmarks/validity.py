@@ -11,8 +11,10 @@ import numpy as np
 from scipy.stats import kendalltau
 
 import temprel
-from temprel.eval.metrics import Evidence, ranking_quality
+from temprel.eval.metrics import Evidence, ranking_quality, score_picks
 from temprel.eval.statistics import Estimate, paired_interval
+from temprel.generators.cast import THINGS
+from temprel.generators.plan import Plan
 from temprel.selectors.registry import registered
 
 QUERIED = ("extended", "hierarchical", "dense")
@@ -125,5 +127,18 @@ def summit(data: str, tier: str = "", budgets: str = "8,16,32") -> None:
         )
 
 
+def tracker(data: str) -> None:
+    """On ``extended``, a perfect tracker that ignores the question: it picks the meetings of the longest stays."""
+    rates = []
+    for item in temprel.open_source(data).items(["extended"], plans=True):
+        plan = Plan.from_json(item.plan)
+        things = [actor for actor in plan.actors if actor.kind in THINGS]
+        stays = sorted(set(plan.actors) - set(things), key=lambda actor: (actor.start_frame - actor.end_frame, actor))
+        met = [thing for stay in stays for thing in things if stay.start_frame <= thing.start_frame < stay.end_frame]
+        picks_s = [(thing.start_frame + thing.end_frame) / 2 / plan.video_fps for thing in met[:8]]
+        rates.append(score_picks(picks_s, item.evidence)["hit_rate"])
+    print(f"Hit rate at K = 8: {np.mean(rates):.3f}")
+
+
 if __name__ == "__main__":
-    {study.__name__: study for study in (simulation, realism, crest, ears, summit)}[sys.argv[1]](*sys.argv[2:])
+    {study.__name__: study for study in (simulation, realism, crest, ears, summit, tracker)}[sys.argv[1]](*sys.argv[2:])
