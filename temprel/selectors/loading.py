@@ -6,48 +6,16 @@ import importlib
 import operator
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import redirect_stdout, suppress
+from itertools import islice
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from temprel.errors import TempRelError, unknown_name
+from temprel.limits import MAX_K
+from temprel.selectors.neighbours import neighbours_of
 from temprel.selectors.selector import describe_failure
-
-
-class _Folder:
-    """The modules beside a user's file. Only that file sees them, since two methods may each have a ``helpers.py``."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._modules: dict[str, ModuleType] = {}
-
-    @contextmanager
-    def importable(self) -> Iterator[None]:
-        # Last on the path, so that a user's random.py cannot replace the standard library's.
-        sys.path.append(str(self._path))
-        sys.modules.update(self._modules)
-        known = len(sys.modules)
-        try:
-            yield
-        finally:
-            if len(sys.modules) > known:
-                self._keep(list(sys.modules)[known:])
-            for name in self._modules:
-                sys.modules.pop(name, None)
-            sys.path.remove(str(self._path))
-
-    def _keep(self, imported: list[str]) -> None:
-        ours = {*self._modules, *(name for name in imported if self._holds(sys.modules[name]))}
-        self._modules |= {name: sys.modules[name] for name in imported if name.partition(".")[0] in ours}
-
-    def _holds(self, module: ModuleType) -> bool:
-        spec = getattr(module, "__spec__", None)
-        places = (spec.submodule_search_locations or [spec.origin]) if spec else []
-        return any(place and Path(place).parent == self._path for place in places)
-
-
-_folder = functools.cache(_Folder)
 
 
 class _FileFunction:
@@ -55,13 +23,15 @@ class _FileFunction:
 
     def __init__(self, path: Path, source: bytes, name: str) -> None:
         self._origin = (path, source, name)
-        self._folder = _folder(path.parent)
-        with self._folder.importable():
+        self._neighbours = neighbours_of(path.parent)
+        with self._neighbours.importable():
             self.func = self.__wrapped__ = _function_in(lambda: _run_file(path, source), name)
 
     def __call__(self, *args: Any, **parameters: Any) -> Any:
-        with self._folder.importable():
-            return self.func(*args, **parameters)
+        with self._neighbours.importable():
+            picks = self.func(*args, **parameters)
+            # A generator's body has yet to run.
+            return list(islice(picks, MAX_K + 1)) if isinstance(picks, Iterator) else picks
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _FileFunction, self._origin

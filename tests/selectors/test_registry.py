@@ -173,3 +173,22 @@ def test_each_file_imports_its_own_neighbours(tmp_path, helper, indent):
     selectors = [resolve(f"{tmp_path / choice / 'my.py'}:pick") for choice in "12"]
     assert [selector(CANDIDATES, 1).tolist() for selector in selectors * 2] == [[1], [2], [1], [2]]
     assert "helpers" not in sys.modules
+
+
+def test_neighbours_win_over_the_working_folder_and_over_another_files_path(mine):
+    sources = {
+        ".": "import helpers",
+        "inserting": "import os, sys; sys.path.insert(0, os.path.dirname(__file__) + '/lib'); import helpers",
+        "plain": "import helpers",
+    }
+    for choice, (folder, line) in enumerate(sources.items()):
+        (home := mine / folder / ("lib" if "lib" in line else "")).mkdir(parents=True, exist_ok=True)
+        (home / "helpers.py").write_text(f"CHOICE = {choice}")
+        (mine / folder / "method.py").write_text(
+            f"{line}\ndef pick(candidates, k):\n    import helpers\n    yield helpers.CHOICE"
+        )
+    try:
+        selectors = [resolve(spec) for spec in ("inserting/method.py:pick", "method:pick", "plain/method.py:pick")]
+        assert [selector(CANDIDATES, 1).tolist() for selector in selectors * 2] == [[1], [0], [2]] * 2
+    finally:
+        del sys.modules["helpers"], sys.modules["method"]
