@@ -1,6 +1,7 @@
 """The audio curve of EARS: mean absolute mono amplitude in blocks of one second."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
 import av
@@ -15,12 +16,15 @@ from temprel.media.packets import Clock, Track
 SILENCE_LEVEL = 5e-4
 
 
-def block_levels(path: VideoPath, origins_s: Sequence[float], duration_s: float) -> NDArray[np.float64] | None:
+def block_levels(
+    path: VideoPath, origins_s: Sequence[float], restarts: Sequence[int], duration_s: float
+) -> NDArray[np.float64] | None:
     """The level of each second of the video, with full scale at 1; None if there is no sound track.
 
     Args:
         path: A local video file.
         origins_s: Those of the picture's ``Clock``. Sound is placed by its own timestamps against them.
+        restarts: Those of the picture's ``Track``. They tell which recording a sound is from, though some are mute.
         duration_s: The length of the picture. Sound outside it is ignored, and gaps in the sound are silence.
     """
     edges_s = np.minimum(np.arange(max(1, math.ceil(duration_s - 1e-3)) + 1), duration_s)
@@ -32,9 +36,8 @@ def block_levels(path: VideoPath, origins_s: Sequence[float], duration_s: float)
         if container.format.name == "avi":
             # An AVI's picture is timed by decoding, which lags where there are B-frames. Its tracks start together.
             origins_s = [float((video.start_time or 0) * (video.time_base or 0))]
-        for start_s, rate, mono in _mono_pieces(
-            Track(container, stream), float(stream.time_base or 0), Clock(origins_s)
-        ):
+        track, tick_s = Track(container, stream), float(stream.time_base or 0)
+        for start_s, rate, mono in _mono_pieces(track, tick_s, Clock(origins_s), restarts):
             end_s = start_s + len(mono) / rate
             for block in range(max(0, math.floor(start_s)), min(len(totals), math.ceil(end_s))):
                 first, last = (max(0, round((edge_s - start_s) * rate)) for edge_s in (block, edges_s[block + 1]))
@@ -50,11 +53,14 @@ def audio_curve(levels: NDArray[np.float64] | None, times_s: NDArray[np.float64]
     return np.asarray(np.interp(times_s, np.arange(len(levels)) + 0.5, levels))
 
 
-def _mono_pieces(track: Track, tick_s: float, clock: Clock) -> Iterator[tuple[float, int, NDArray[np.float32]]]:
+def _mono_pieces(
+    track: Track, tick_s: float, clock: Clock, restarts: Sequence[int]
+) -> Iterator[tuple[float, int, NDArray[np.float32]]]:
     """Each decoded piece of sound as its start, its sample rate and the mean of its channels."""
     converters: dict[tuple[str, str, int], av.AudioResampler] = {}
     for sound in track.frames():
         rate, channels = sound.sample_rate, sound.layout.nb_channels
+        clock.reach(bisect_right(restarts, track.position))
         start_s = clock.place(None if sound.pts is None else sound.pts * tick_s, sound.samples / rate)
         # Broadcasts change their layout mid-stream, and a converter takes only one.
         kind = (sound.format.name, sound.layout.name, rate)

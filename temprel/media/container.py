@@ -100,6 +100,9 @@ def declared_duration_s(container: InputContainer, stream: av.VideoStream) -> fl
     if container.format.name == "avi" and stream.frames and stream.time_base:
         # FFmpeg scales a cut AVI's duration down to what is left; its frame count still tells the whole.
         return float(stream.frames * stream.time_base)
+    if container.format.name == "mpegts" and (container.duration or 0) > MAX_DURATION_S * av.time_base:
+        # Far likelier than such a length is a joined recording whose clock FFmpeg has taken to wrap.
+        return None
     if clock := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", "")):
         # Matroska's own length is that of its longest track. This tag holds the time at which the picture ends.
         end_s = int(clock[1]) * 3600 + int(clock[2]) * 60 + float(clock[3])

@@ -46,6 +46,7 @@ class Decoder:
     Attributes:
         frame_count: Frames displayed so far.
         damaged_packets: Packets that could not be decoded.
+        restarts: The bytes at which joined recordings start, after the first.
         declared_s: The length that the header claims, if it claims one.
     """
 
@@ -54,6 +55,7 @@ class Decoder:
         self.clock = Clock()
         self.frame_count = 0
         self.damaged_packets = 0
+        self.restarts: list[int] = []
         self.declared_s: float | None = None
 
     def frames(self, start_s: float = 0.0) -> Iterator[Frame]:
@@ -88,7 +90,7 @@ class Decoder:
                 check_duration(self.path, frame.time_s)
                 self.frame_count += 1
                 yield frame
-            self.damaged_packets = track.damaged_packets
+            self.damaged_packets, self.restarts = track.damaged_packets, track.restarts
         if display is None:
             raise TempRelError(f"{self.path}: no frame of it can be decoded. Check that it plays in a video player.")
 

@@ -160,7 +160,7 @@ def _query_meters(query: str, spec: ScorerSpec) -> tuple[list[Meter], NDArray[np
 def _audio_levels(path: Path, digest: str, timeline: Timeline) -> NDArray[np.float64] | None:
     entry = read_entry("audio", (digest,))
     if entry is None:
-        levels = block_levels(path, timeline.origins_s.tolist(), timeline.duration_s)
+        levels = block_levels(path, timeline.origins_s.tolist(), timeline.restarts.tolist(), timeline.duration_s)
         entry = {} if levels is None else {"levels": levels}
         write_entry("audio", (digest,), entry)
     return entry.get("levels")

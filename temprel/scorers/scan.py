@@ -29,6 +29,7 @@ class Timeline:
         frame_indices: The displayed frame that each candidate is.
         frame_count: All displayed frames.
         origins_s: The file's own timestamp of time zero, for each recording that was joined into it.
+        restarts: The byte at which each of those after the first starts.
         duration_s: When the last readable frame ends.
         declared_s: The length that the header claims, or 0.
         damaged_packets: Packets that could not be decoded.
@@ -38,6 +39,7 @@ class Timeline:
     frame_indices: NDArray[np.int64]
     frame_count: int
     origins_s: NDArray[np.float64]
+    restarts: NDArray[np.int64]
     duration_s: float
     declared_s: float
     damaged_packets: int
@@ -120,6 +122,7 @@ def _decode(path: Path, fps: float, results: Sequence[_Blocks]) -> Timeline:
         frame_indices=np.array(frame_indices),
         frame_count=decoder.frame_count,
         origins_s=np.array(decoder.clock.origins_s),
+        restarts=np.array(decoder.restarts, np.int64),
         duration_s=round(decoder.clock.end_s, 6),
         declared_s=decoder.declared_s or 0.0,
         damaged_packets=decoder.damaged_packets,

@@ -256,11 +256,31 @@ def test_folders_are_searched_for_videos(tmp_path):
         find_videos([tmp_path / "empty"])
 
 
-def test_joined_sound_stays_with_its_picture_when_the_first_track_ends_early(tmp_path):
-    first = Clip(offset_s=1, sound_until_s=1, moves=False).write(tmp_path / "a.ts")
-    (tmp_path / "joined.ts").write_bytes(first.read_bytes() + Clip(offset_s=1).write(tmp_path / "b.ts").read_bytes())
+class Mute(Clip):
+    def audio_packets(self, audio):
+        return []
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        [Clip(offset_s=1, sound_until_s=1)],
+        [Mute(offset_s=1)],
+        [Clip(offset_s=1, loudness=0), Mute(offset_s=1)],
+        [Clip(offset_s=100, loudness=0)],
+    ],
+    ids=["sound ends early", "mute first", "mute between", "far later clock"],
+)
+def test_joined_sound_stays_with_its_picture(tmp_path, before):
+    parts = [clip.write(tmp_path / "part.ts").read_bytes() for clip in (*before, Clip(offset_s=1))]
+    (tmp_path / "joined.ts").write_bytes(b"".join(parts))
     measured = measure_video(tmp_path / "joined.ts", fps=4)
-    assert measured.times_s[measured.audio.argmax()] == 6.5
+    assert measured.duration_s == pytest.approx(4 * len(parts))
+    assert measured.times_s[measured.audio.argmax()] == 4 * len(before) + 2.5
+
+
+def test_a_clock_that_wraps_runs_on(tmp_path):
+    assert_right(Clip(offset_s=2**33 / 90_000 - 1.2).write(tmp_path / "wrap.ts"))
 
 
 @pytest.mark.parametrize("suffix", ["mkv", "ts"])
