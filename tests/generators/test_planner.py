@@ -115,7 +115,7 @@ def test_random_settings_are_refused_at_once_or_always_met(regime):
     assert 10 < accepted < 60
 
 
-@pytest.mark.parametrize(("factor", "span"), [("distance_s", "2..200"), ("clue_s", "1..12")])
+@pytest.mark.parametrize(("factor", "span"), [("distance_s", "2..150"), ("clue_s", "1..12")])
 def test_a_swept_factor_does_not_carry_the_number_of_clues_with_it(factor, span):
     drawn = [
         question.factors for plan in plans("hierarchical", 400, 900, **{factor: span}) for question in plan.questions

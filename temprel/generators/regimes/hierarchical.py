@@ -37,10 +37,11 @@ def _story(stage: Stage, lead: int, anchor: int) -> _Story:
     settings = stage.settings
     clues = stage.count(settings.clues)
     dominant = stage.choose(range(clues))
-    nearest_s, farthest_s = settings.distance_s
-    # Any distance must suit any number of clues, or the far items would be those with few.
-    reach_s = stage.seconds(stage.frames) / max(3, settings.clues.high)
-    distance_s = Range(nearest_s, max(nearest_s, min(farthest_s, reach_s)))
+    distance_s = settings.distance_s
+    if distance_s == Settings.distance_s:
+        # Any distance must suit any number of clues, or the far items would be those with few.
+        reach_s = stage.seconds(stage.frames) / max(3, settings.clues.high)
+        distance_s = Range(distance_s.low, max(distance_s.low, min(distance_s.high, reach_s)))
     gaps = [max(GAP_FRAMES, gap) for gap in stage.lengths_alike(distance_s, clues - 1)]
     lengths = stage.lengths_alike(settings.clue_s, clues - 1)
     lengths.insert(dominant, stage.length(settings.dominant_s))
