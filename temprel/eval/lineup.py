@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from temprel.scorers.base import Scorer
     from temprel.scorers.registry import ScorerSpec
 
-_NO_CANDIDATES = "the items must all have the same curve, or all a duration_s or a video_path; else use --predictions."
+_NO_CANDIDATES = "not all items have one curve, a duration_s or a video_path. Use --tier videos or --predictions."
 
 
 @dataclass(frozen=True, slots=True)

@@ -88,8 +88,9 @@ def import_dataset(
             else None
         )
         assembly = Assembly(draft, list(kept.tables), dict(kept.files)) if kept else Assembly(draft)
+        items = with_video_ids(items, found)
         if kept:
-            _check_apart(items, found, Dataset(str(out), Path(out), kept))
+            items = _kept_apart(items, found, split, Dataset(str(out), Path(out), kept))
         _add_tiers(assembly, items, found, split)
         if imported.picks_s:
             lines = (json.dumps({"id": key, "picks_s": picks_s}) + "\n" for key, picks_s in imported.picks_s.items())
@@ -107,10 +108,13 @@ def _predictions_path(format: str | None, split: str) -> str:
 def _loss(draft: Draft, origin: Origin, split: str) -> str | None:
     """What importing a split would destroy, other than the result of this same import."""
     previous = draft.previous
-    if draft.rivals() or (previous and previous.origin.imported_from != origin.imported_from):
+    if previous and previous.origin.imported_from != origin.imported_from:
         return "another dataset"
+    if draft.rivals():
+        return "an unfinished run with other settings"
     if previous and previous.settings.get(split) not in (None, origin.settings[split]):
-        return f"other items in the split {split}"
+        videos = len(previous.videos(split))
+        return f"another import of the split {split}" + f", with {videos:,} videos" * bool(videos)
     return f"measured curves of the split {split}" if previous and split in previous.splits("measured") else None
 
 
@@ -129,17 +133,30 @@ def _without(manifest: Manifest, split: str) -> Manifest:
     )
 
 
-def _check_apart(items: Sequence[Item], found: Mapping[str, Path], others: Dataset) -> None:
-    """Refuse an item or a video that another split has, since tuning on one split would then leak into the other."""
-    ids, videos = {item.id for item in items}, {item.video_id for item in with_video_ids(items, found)} - {None}
-    for table in others.manifest.tables:
+def _kept_apart(items: Sequence[Item], found: Mapping[str, Path], split: str, others: Dataset) -> list[Item]:
+    """Refuse an item or a video that another split has, since tuning on one split would then leak into the other.
+
+    Videos that were found are compared by content, so a mere namesake gets the split added to its id.
+    """
+    manifest = others.manifest
+    split_of = {("file", manifest.files[path].sha256): at for at in layout.SPLITS for path in manifest.videos(at)}
+    for table in manifest.tables:
         for other in others.source(table).items():
-            if other.id in ids or other.video_id in videos:
-                shared = f"id {other.id!r}" if other.id in ids else f"video {other.video_id!r}"
+            split_of |= {("id", other.id): table.split, ("video", other.video_id or ""): table.split}
+    hashes = {name: sha256_of(path) for name, path in progress_bar("Comparing", len(found), "videos", found.items())}
+    apart = []
+    for item in items:
+        sha256 = hashes.get(item.video_path or "")
+        video = ("file", sha256) if sha256 else ("video", item.video_id) if item.video_id else None
+        for key, what in ((("id", item.id), f"id {item.id!r}"), (video, f"video {item.video_id!r}")):
+            if key in split_of:
                 raise TempRelError(
-                    f"{others.name}: the {shared} is in the split {table.split} already, and none may be in two.\n"
+                    f"{others.name}: the {what} is in the split {split_of[key]} already, and none may be in two.\n"
                     "Rename or remove it, or use another --out."
                 )
+        is_namesake = ("video", item.video_id) in split_of
+        apart.append(replace(item, video_id=f"{item.video_id}~{split}") if is_namesake else item)
+    return apart
 
 
 def _check_options(format: str, request: Request, videos: str | Path | None, split: str) -> None:
@@ -180,16 +197,15 @@ def _add_tiers(assembly: Assembly, items: Sequence[Item], found: Mapping[str, Pa
         paths[file] = layout.video_path(split, index, name)
         _link_or_copy(file, work / paths[file])
         assembly.add_file(paths[file], work / paths[file])
-    labelled = with_video_ids(items, found)
     with_video = [
-        replace(item, video_path=paths[found[name]]) for item in labelled if (name := item.video_path or "") in found
+        replace(item, video_path=paths[found[name]]) for item in items if (name := item.video_path or "") in found
     ]
     if with_video:
         assembly.add_videos(
             split, (replace(item, fps=None) for item in with_video), table_schema("videos", factor_types)
         )
     if len(with_video) < len(items) or any(item.relevance is not None for item in items):
-        unlinked = (replace(item, video_path=None) for item in labelled)
+        unlinked = (replace(item, video_path=None) for item in items)
         shard = write_shard(work / "imported.parquet", unlinked, table_schema("imported", factor_types))
         assembly.add_shard("imported", split, shard)
 

@@ -213,7 +213,7 @@ def test_splits_are_imported_one_by_one_and_stay_apart(read, clips, tmp_path):
     ]:
         with pytest.raises(TempRelError, match=message):
             read("csv", header + row, split="train")
-    with pytest.raises(TempRelError, match="other items in the split validation"):
+    with pytest.raises(TempRelError, match="another import of the split validation, with 1 videos"):
         read("csv", header + "c,1,2,", split="validation")
     read("csv", header + "c,1,2,", split="validation", overwrite=True)
     assert ids() == {"test": ["a"], "validation": ["c"]} and len(list(out.rglob("*.mp4"))) == 1
@@ -231,3 +231,19 @@ def test_aks_files_that_were_exported_come_back(read, tmp_path, fps):
     folder = export_aks(items, tmp_path / "aks", "topk", 1, fps=24)
     (item,) = read("aks", {path.name: path.read_text() for path in folder.glob("[!.]*.json")})
     assert (item.id, item.fps, item.relevance.tolist()) == ("a", fps, [1, 5, 2, 3])
+
+
+def test_videos_of_two_splits_are_compared_by_content(read, clips, tmp_path):
+    header = "id,start,end,video\n"
+    read("csv", header + "a,1,2,road.mp4", videos=clips)
+    shutil.copy(clips / "road.mp4", clips / "copy.mp4")
+    with pytest.raises(TempRelError, match="video 'copy' is in the split test"):
+        read("csv", header + "b,1,2,copy.mp4", videos=clips, split="train")
+    (clips / "day2/cam.mp4").rename(clips / "day2/road.mp4")
+    read("csv", header + "b,1,2,day2/road.mp4", videos=clips, split="train")
+    assert [item.video_id for item in open_source(tmp_path / "out", split="train").items()] == ["road~train"]
+
+
+def test_a_kfs_segment_that_ends_a_second_early_is_refused(read):
+    with pytest.raises(TempRelError, match="before it starts"):
+        read("kfs-bench", "id,segment_id,scene_id,start,end\n1,0,0,0:05,0:04")

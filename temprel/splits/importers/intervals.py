@@ -69,9 +69,9 @@ def _add_row(rows: _Rows, cells: Mapping[str, str], true_end: Callable[[float], 
             )
     # A row that describes an item but has no times is an item without an event. An id alone may be a stray note.
     if "start" in cells or "end" in cells or not rows.shared:
-        times_s = seconds("start", cells.get("start")), true_end(seconds("end", cells.get("end")))
-        check_span(*times_s)
-        rows.times_s.append(times_s)
+        start_s, end_s = seconds("start", cells.get("start")), seconds("end", cells.get("end"))
+        check_span(start_s, true_end(end_s) if end_s >= start_s else end_s)
+        rows.times_s.append((start_s, true_end(end_s)))
         rows.clues.append(cells.get("clue", cells.get("scene_id")))
 
 
