@@ -19,6 +19,11 @@ def stable_number(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest()) >> 1
 
 
+def video_number(item: Item) -> int:
+    """What the items of one video share, so that intervals resample videos."""
+    return stable_number(item.video_id or item.video_path or item.id)
+
+
 def candidates_of(
     item: Item,
     root: Path,

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from temprel.eval.factors import factors_of
-from temprel.eval.inputs import measured_candidates, stable_number, stored_candidates
+from temprel.eval.inputs import measured_candidates, stored_candidates, video_number
 from temprel.eval.lineup import Feed, run_selector
 from temprel.eval.metrics import PICK_METRICS, Evidence, Floats, ranking_quality, score_pick_sets
 from temprel.eval.oracle import Oracle
@@ -144,5 +144,4 @@ def _signal_aps(candidates: Candidates, evidence: Evidence, signals: Sequence[st
 
 
 def _label(item: Item) -> ItemLabel:
-    video = stable_number(item.video_id or item.video_path or item.id)
-    return ItemLabel(item.id, video, item.regime or "", json.dumps(factors_of(item)))
+    return ItemLabel(item.id, video_number(item), item.regime or "", json.dumps(factors_of(item)))

@@ -11,7 +11,7 @@ from temprel.eval.audit.checks import Audit, Check, Sample, corrected_level, jud
 from temprel.eval.audit.overlap import overlap_checks
 from temprel.eval.audit.shortcuts import shortcut_aucs, timeline_shares
 from temprel.eval.evaluate import evaluate
-from temprel.eval.inputs import stable_number
+from temprel.eval.inputs import video_number
 from temprel.eval.leaderboard import Leaderboard
 from temprel.eval.oracle import ORACLE
 from temprel.progress import progress_bar
@@ -58,7 +58,7 @@ def _item_samples(sources: Sequence[Source]) -> Iterator[Sample]:
     columns = defaultdict(lambda: (array("d"), array("q")))
     for source in sources:
         for item in progress_bar("Auditing", source.count, "items", source.items(plans=True)):
-            regime, video = item.regime or "all", stable_number(item.video_id or item.id)
+            regime, video = item.regime or "all", video_number(item)
             found = {_BLIND_BAND: guessers[regime].gains(item)}
             if regime in _HIDDEN:
                 found |= {_AUC_BAND: shortcut_aucs(item, source.root), _FIFTH_BAND: timeline_shares(item)}

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 from temprel.arguments import several
 from temprel.errors import TempRelError
-from temprel.eval.inputs import stable_number
 from temprel.eval.lineup import Feed, Supply, resolve_all
 from temprel.eval.oracle import ORACLE
 from temprel.eval.outputs import Mark, output_path
@@ -84,11 +83,6 @@ class Study:
             about |= {"scorer": self.supply.model.name, "scorer_revision": self.supply.model.revision}
         parameters = {feed.selector.spec: _parameters(feed) for feed in self.feeds}
         return about | {"limit": self._limit, "selectors": parameters, "temprel_version": __version__}
-
-
-def video_number(item: Item) -> int:
-    """What the items of one video share, so that intervals resample videos."""
-    return stable_number(item.video_id or item.video_path or item.id)
 
 
 def regime_levels(regimes: Iterable[str | None]) -> list[str]:
