@@ -247,3 +247,8 @@ def test_videos_of_two_splits_are_compared_by_content(read, clips, tmp_path):
 def test_a_kfs_segment_that_ends_a_second_early_is_refused(read):
     with pytest.raises(TempRelError, match="before it starts"):
         read("kfs-bench", "id,segment_id,scene_id,start,end\n1,0,0,0:05,0:04")
+
+
+def test_an_accent_typed_in_two_ways_is_one_question(read):
+    (item,) = read("csv", "id,start,end,question\na,1,2,caf\u00e9\na,3,4,cafe\u0301")
+    assert (item.question, len(item.evidence)) == ("caf\u00e9", 2)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from unicodedata import normalize
 
 from temprel.errors import TempRelError
 from temprel.splits.checks import check_item, check_span, number_clues
@@ -62,7 +63,7 @@ def _read(
 
 def _add_row(rows: _Rows, cells: Mapping[str, str], true_end: Callable[[float], float]) -> None:
     for name in cells.keys() & {"question", "video", "video_id", "regime", "duration"}:
-        if rows.shared.setdefault(name, cells[name]) != cells[name]:
+        if normalize("NFC", rows.shared.setdefault(name, cells[name])) != normalize("NFC", cells[name]):
             raise TempRelError(
                 f"{name} is {cells[name]!r}, but an earlier row of id {cells['id']!r} has {rows.shared[name]!r}. "
                 "Give each question its own id."
