@@ -118,7 +118,8 @@ class Plan:
     @cached_property
     def text(self) -> str:
         """The plan as JSON, in which shots, actors, effects and questions are arrays in the order of their fields."""
-        return json.dumps({field.name: getattr(self, field.name) for field in fields(self)}, separators=(",", ":"))
+        content = {field.name: getattr(self, field.name) for field in fields(self)}
+        return json.dumps(content, separators=(",", ":"), check_circular=False)
 
     @cached_property
     def video_id(self) -> str:

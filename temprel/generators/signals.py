@@ -4,6 +4,7 @@ The constants are fitted to curves measured from rendered validation videos; doc
 """
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,15 +44,17 @@ class Screen:
     def of(cls, plan: Plan) -> "Screen":
         step = plan.video_fps // plan.fps
         frame = np.arange(0, plan.frames, step)
-        actor = np.full((2, len(frame)), -1)
-        for number, shown in enumerate(plan.actors):
-            actor[shown.side, -(-shown.start_frame // step) : -(-shown.end_frame // step)] = number
+        starts, ends, kinds, sides, sizes_pct, _ = np.fromiter(chain(*plan.actors), np.intp).reshape(-1, 6).T
+        # Each actor's number, from one, is added where it enters and taken away where it leaves.
+        changes, numbers = np.zeros((2, len(frame) + 1), np.intp), np.arange(1, len(starts) + 1)
+        np.add.at(changes, (sides, -(-starts // step)), numbers)
+        np.subtract.at(changes, (sides, -(-ends // step)), numbers)
         return cls(
             frame=frame,
             shot=np.searchsorted([shot.start_frame for shot in plan.shots], frame, side="right") - 1,
-            actor=actor,
-            kind=np.array([shown.kind for shown in plan.actors] + [-1]),
-            size=np.array([shown.size_pct / 100 for shown in plan.actors] + [0]),
+            actor=changes.cumsum(axis=1)[:, :-1] - 1,
+            kind=np.append(kinds, -1),
+            size=np.append(sizes_pct / 100, 0),
         )
 
     def during(self, start_frame: int, end_frame: int) -> slice:

@@ -1,8 +1,7 @@
 """The stage on which a regime lays out its stories: random draws, bookings of time, and the cast."""
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -65,7 +64,7 @@ class Stage:
         return things
 
     def count(self, span: Range) -> int:
-        return self.choose(range(int(span.low), int(span.low + self.room * (span.high - span.low)) + 1))
+        return self.choose(self._counts(span))
 
     def share(self, span: Range) -> float:
         return span.low + self.room * self.rng.random() * (span.high - span.low)
@@ -135,24 +134,33 @@ class Stage:
 
         Their lengths and sizes copy those of the stories' scenes, so that motion does not give the evidence away.
         """
-        models, free_from = list(self._scenes), 0
-        for booked_from, booked_to in [*sorted(self._booked), (self.frames + GAP_FRAMES, 0)]:
-            scenes = self._scenes_like(models, free_from, booked_from - GAP_FRAMES)
-            while stay := list(islice(scenes, self.count(meetings))):
-                side = self.choose((0, 1))
-                self.show(stay[0]._replace(end_frame=stay[-1].end_frame), self.choose(self.animals), side)
-                for scene in stay:
-                    if len(stay) > 1 or self.rng.random() >= _SOLO_SHARE:
-                        self.show(scene, self.choose(self.things), 1 - side)
-            free_from = booked_to + GAP_FRAMES
+        models, second, draw = self._scenes, self.settings.video_fps, self.rng.random
+        stay_lengths, mats, start = self._counts(meetings), len(MATS), 0
 
-    def _scenes_like(self, models: Sequence[Scene], start_frame: int, end_frame: int) -> Iterator[Scene]:
-        second = self.settings.video_fps
-        while end_frame - start_frame >= second:
-            model = self.choose(models)
-            frames = max(second, round((model.end_frame - model.start_frame) * (0.75 + 0.5 * self.rng.random())))
-            yield Scene(start_frame, min(start_frame + frames, end_frame), model.size_pct)
-            start_frame += frames + GAP_FRAMES
+        def add(start: int, end: int, deck: Sequence[int], side: int, size_pct: int) -> None:
+            # Extras are most of a plan, so this spares them the calls of choose and show.
+            self.actors.append(Actor(start, end, deck[int(draw() * len(deck))], side, size_pct, int(draw() * mats)))
+
+        for booked_from, booked_to in [*sorted(self._booked), (self.frames + GAP_FRAMES, 0)]:
+            last = booked_from - GAP_FRAMES
+            while True:
+                stay, wanted = [], self.choose(stay_lengths)
+                while len(stay) < wanted and last - start >= second:
+                    model_from, model_to, size_pct = models[int(draw() * len(models))]
+                    frames = max(second, round((model_to - model_from) * (0.75 + 0.5 * draw())))
+                    stay.append((start, min(start + frames, last), size_pct))
+                    start += frames + GAP_FRAMES
+                if not stay:
+                    break
+                side = int(draw() * 2)
+                add(stay[0][0], stay[-1][1], self.animals, side, stay[0][2])
+                for scene_from, scene_to, size_pct in stay:
+                    if len(stay) > 1 or draw() >= _SOLO_SHARE:
+                        add(scene_from, scene_to, self.things, 1 - side, size_pct)
+            start = booked_to + GAP_FRAMES
+
+    def _counts(self, span: Range) -> range:
+        return range(int(span.low), int(span.low + self.room * (span.high - span.low)) + 1)
 
     def _free_offsets(self, pattern: Sequence[tuple[int, int]], last: int) -> list[tuple[int, int]]:
         """Runs of allowed offsets, as (first, count)."""
