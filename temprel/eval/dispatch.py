@@ -16,6 +16,8 @@ from temprel.splits.source import Chunk
 
 # A pool takes a second or two to start, so it is worth it only for more work than this.
 _POOL_WORTH_S = 4.0
+# This many picks of even the fastest selector are that much work, so there is no need to time a trial.
+_POOL_WORTH_RUNS = 40_000
 # Stated durations are often rounded, so a pick must pass one by this much to look like a mistake.
 _END_MARGIN_S = 1.0
 
@@ -53,7 +55,9 @@ def run_job(
 ) -> Iterator[pa.RecordBatch]:
     """Do the tasks in order. Left to itself, it starts in this process and calls a pool in once that pays."""
     with progress_bar("Evaluating", total, "items") as bar:
-        if workers is None and scheduler is None:
+        if workers is None and scheduler is None and total * len(job.runs) >= _POOL_WORTH_RUNS:
+            workers = None if _can_travel(job) else 1
+        elif workers is None and scheduler is None:
             done, first_done_s, first_count = 0, math.nan, 0
             for task in tasks:
                 yield job(task)

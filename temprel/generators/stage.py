@@ -144,7 +144,8 @@ class Stage:
         for booked_from, booked_to in [*sorted(self._booked), (self.frames + GAP_FRAMES, 0)]:
             last = booked_from - GAP_FRAMES
             while True:
-                stay, wanted = [], self.choose(stay_lengths)
+                stay: list[tuple[int, int, int]] = []
+                wanted = self.choose(stay_lengths)
                 while len(stay) < wanted and last - start >= second:
                     model_from, model_to, size_pct = models[int(draw() * len(models))]
                     frames = max(second, round((model_to - model_from) * (0.75 + 0.5 * draw())))

@@ -85,7 +85,11 @@ def suppress(scores: Curve, k: int, radius: float | Curve, positions: Curve | Pi
     places = np.arange(len(scores), dtype=np.float64) if positions is None else positions.astype(np.float64)
     radii = np.full(len(scores), radius, dtype=np.float64)
     picks = np.empty(k, np.int64)
-    return picks[: _suppress(ranking(scores), places, radii, radii.max(), np.zeros(len(scores), np.bool_), picks)]
+    reach = radii.max()
+    # Among whole positions a pick blocks at most 2 * reach others, so no lower score is ever reached.
+    is_whole = positions is None or positions.dtype.kind == "i"
+    order = best(scores, k * (2 * int(min(reach, len(scores))) + 1)) if is_whole else ranking(scores)
+    return picks[: _suppress(order, places, radii, reach, np.zeros(len(scores), np.bool_), picks)]
 
 
 @compiled
