@@ -22,8 +22,6 @@ if TYPE_CHECKING:
     from temprel.scorers.base import Scorer
     from temprel.scorers.registry import ScorerSpec
 
-_NO_CANDIDATES = "not all items have one curve, a duration_s or a video_path. Use --tier videos or --predictions."
-
 
 @dataclass(frozen=True, slots=True)
 class Feed:
@@ -85,7 +83,7 @@ class Supply:
     def feed_all(self) -> list[Feed]:
         """Feed every registered selector that can be fed, and say why the others cannot."""
         if not self.has_candidates:
-            raise TempRelError(f"No selector can run on {self.source.provenance.name}:\n{_NO_CANDIDATES}")
+            raise TempRelError(f"No selector can run on {self.source.provenance.name}:\n{self._no_candidates()}")
         feeds, left_out = [], defaultdict(list)
         for selector in registered():
             if obstacle := self._obstacle(selector, may_measure=self.measures) or self._query_obstacle(selector):
@@ -98,7 +96,7 @@ class Supply:
 
     def _obstacle(self, selector: Selector, *, may_measure: bool) -> str | None:
         if not self.has_candidates:
-            return _NO_CANDIDATES
+            return self._no_candidates()
         if not (lacking := sorted(selector.reads - self.stored)):
             return None
         if may_measure:
@@ -108,6 +106,10 @@ class Supply:
         example = next(item for item in self.source.items() if getattr(item, lacking[0]) is None)
         remedy = "Name it with --selector to measure the videos." if self.has_videos else "Add it, or video_path."
         return f"not every item has {' and '.join(lacking)}, such as {example.id!r}. {remedy}"
+
+    def _no_candidates(self) -> str:
+        remedy = "--tier videos for those with a video, or " * (self.source.tier == "imported") + "--predictions"
+        return f"the items must all have the same curve, or all a duration_s or a video_path; else use {remedy}."
 
     def _query_obstacle(self, selector: Selector) -> str | None:
         """The published methods compare embeddings with the query's, which a user's own items may lack."""
