@@ -23,7 +23,7 @@ from temprel.splits.importers.qvhighlights import read_qvhighlights
 from temprel.splits.importers.request import Imported, Request
 from temprel.splits.importers.videos import find_videos, with_video_ids
 from temprel.splits.item import Item
-from temprel.splits.manifest import Manifest, Origin
+from temprel.splits.manifest import FileHash, Manifest, Origin
 from temprel.splits.source import Dataset, open_source
 from temprel.splits.tables import table_schema
 
@@ -89,9 +89,11 @@ def import_dataset(
         )
         assembly = Assembly(draft, list(kept.tables), dict(kept.files)) if kept else Assembly(draft)
         items = with_video_ids(items, found)
+        distinct = dict.fromkeys(found.values())
+        hashes = {file: FileHash.of(file) for file in progress_bar("Reading videos", len(distinct), "videos", distinct)}
         if kept:
-            items = _kept_apart(items, found, split, Dataset(str(out), Path(out), kept))
-        _add_tiers(assembly, items, found, split)
+            items = _kept_apart(items, found, hashes, split, Dataset(str(out), Path(out), kept))
+        _add_tiers(assembly, items, found, hashes, split)
         if imported.picks_s:
             lines = (json.dumps({"id": key, "picks_s": picks_s}) + "\n" for key, picks_s in imported.picks_s.items())
             assembly.add_text(_predictions_path(format, split), "".join(lines))
@@ -133,7 +135,9 @@ def _without(manifest: Manifest, split: str) -> Manifest:
     )
 
 
-def _kept_apart(items: Sequence[Item], found: Mapping[str, Path], split: str, others: Dataset) -> list[Item]:
+def _kept_apart(
+    items: Sequence[Item], found: Mapping[str, Path], hashes: Mapping[Path, FileHash], split: str, others: Dataset
+) -> list[Item]:
     """Refuse an item or a video that another split has, since tuning on one split would then leak into the other.
 
     Videos that were found are compared by content, so a mere namesake gets the split added to its id.
@@ -143,10 +147,10 @@ def _kept_apart(items: Sequence[Item], found: Mapping[str, Path], split: str, ot
     for table in manifest.tables:
         for other in others.source(table).items():
             split_of |= {("id", other.id): table.split, ("video", other.video_id or ""): table.split}
-    hashes = {name: sha256_of(path) for name, path in progress_bar("Comparing", len(found), "videos", found.items())}
     apart = []
     for item in items:
-        sha256 = hashes.get(item.video_path or "")
+        file = found.get(item.video_path or "")
+        sha256 = hashes[file].sha256 if file else None
         video = ("file", sha256) if sha256 else ("video", item.video_id) if item.video_id else None
         for key, what in ((("id", item.id), f"id {item.id!r}"), (video, f"video {item.video_id!r}")):
             if key in split_of:
@@ -188,15 +192,17 @@ def _origin(format: str, request: Request, split: str, *, video_bytes: int) -> O
     return Origin(command, {split: settings}, imported_from=format)
 
 
-def _add_tiers(assembly: Assembly, items: Sequence[Item], found: Mapping[str, Path], split: str) -> None:
+def _add_tiers(
+    assembly: Assembly, items: Sequence[Item], found: Mapping[str, Path], hashes: Mapping[Path, FileHash], split: str
+) -> None:
     work = assembly.draft.work
     factor_types: dict[str, type] = {name: type(value) for item in items for name, value in item.factors.items()}
     paths = {}
-    for index, file in enumerate(progress_bar("Adding videos", None, "videos", dict.fromkeys(found.values()))):
+    for index, file in enumerate(progress_bar("Adding videos", None, "videos", hashes)):
         name = re.sub(r"[^A-Za-z0-9_.-]+", "_", f"{index:05d}-{file.stem[:100]}{file.suffix.lower()}")
         paths[file] = layout.video_path(split, index, name)
         _link_or_copy(file, work / paths[file])
-        assembly.add_file(paths[file], work / paths[file])
+        assembly.add_file(paths[file], work / paths[file], hashes[file])
     with_video = [
         replace(item, video_path=paths[found[name]]) for item in items if (name := item.video_path or "") in found
     ]
