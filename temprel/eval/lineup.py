@@ -43,6 +43,7 @@ class Supply:
         # What reads no curve still needs the candidates' times, and takes them from the video where none are stored.
         self.measures = self.has_videos and not self.stored
         self.has_candidates = bool(self.stored) or self.has_videos or "duration_s" in source.inputs
+        self._lacking_ids: dict[str, str] = {}
 
     @cached_property
     def model(self) -> "Scorer":
@@ -103,9 +104,13 @@ class Supply:
             return next(filter(None, map(self._cannot_measure, sorted(selector.reads))), None)
         if self.source.tier == "signals":
             return f"the items have no {' or '.join(lacking)}. Use --tier videos or --tier measured."
-        example = next(item for item in self.source.items() if getattr(item, lacking[0]) is None)
         remedy = "Name it with --selector to measure the videos." if self.has_videos else "Add it, or video_path."
-        return f"not every item has {' and '.join(lacking)}, such as {example.id!r}. {remedy}"
+        return f"not every item has {' and '.join(lacking)}, such as {self._first_without(lacking[0])!r}. {remedy}"
+
+    def _first_without(self, name: str) -> str:
+        if name not in self._lacking_ids:
+            self._lacking_ids[name] = next(item.id for item in self.source.items() if getattr(item, name) is None)
+        return self._lacking_ids[name]
 
     def _no_candidates(self) -> str:
         remedy = "--tier videos for those with a video, or " * (self.source.tier == "imported") + "--predictions"
