@@ -46,10 +46,15 @@ class Item:
     plan: str | None = None
 
     @property
+    def covered_s(self) -> float | None:
+        """The time that the curves cover, if there are any."""
+        lengths = [len(curve) for name in (*CURVES, "embeddings") if (curve := getattr(self, name)) is not None]
+        return lengths[0] / self.fps if lengths and self.fps else None
+
+    @property
     def known_duration_s(self) -> float | None:
         """``duration_s``, or else the time that the curves cover. No video is opened."""
-        lengths = [len(curve) for name in (*CURVES, "embeddings") if (curve := getattr(self, name)) is not None]
-        return self.duration_s or (lengths[0] / self.fps if lengths and self.fps else None)
+        return self.duration_s or self.covered_s
 
 
 CURVES = ("relevance", "motion", "audio")

@@ -45,7 +45,8 @@ def check_jsonl(path: Path) -> Census:
                     f"duplicate id {item.id!r}, first used on line {first_lines[item.id]}. Give each item its own id."
                 )
             census.add(item)
-            misfits += [item.id] * _misfits(item)
+            if _misfits(item):
+                misfits.append(item.id)
             check_limit("the number of items", census.items, MAX_ITEMS, "Split the file.")
     if not census.items:
         raise TempRelError(f"{path} holds no items. Write one JSON object with id and evidence on each line.")
@@ -58,7 +59,7 @@ def check_jsonl(path: Path) -> Census:
 
 
 def _misfits(item: Item) -> bool:
-    covered_s = replace(item, duration_s=None).known_duration_s
+    covered_s = item.covered_s
     if not (covered_s and item.duration_s and item.fps):
         return False
     return abs(covered_s - item.duration_s) > 0.1 * item.duration_s + 2 / item.fps
