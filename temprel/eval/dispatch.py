@@ -53,24 +53,23 @@ def tasks_for(chunks: Iterable[Chunk], supplied: Sequence[Predictions], *, some_
 def run_job(
     job: Job, tasks: Iterator[Task], total: int, workers: int | None, scheduler: str | None
 ) -> Iterator[pa.RecordBatch]:
-    """Do the tasks in order. Left to itself, it starts in this process and calls a pool in once that pays."""
+    """Do the tasks in order. Left to itself, a small job starts in this process and calls a pool in once that pays."""
     with progress_bar("Evaluating", total, "items") as bar:
-        if workers is None and scheduler is None and total * len(job.runs) >= _POOL_WORTH_RUNS:
+        if workers is None and scheduler is None:
+            if total * len(job.runs) < _POOL_WORTH_RUNS:
+                done, first_done_s, first_count = 0, math.nan, 0
+                for task in tasks:
+                    yield job(task)
+                    done += task.chunk.count
+                    bar.update(task.chunk.count)
+                    # The first task also pays for imports and compilation, so the rate is taken from those after it.
+                    if not first_count:
+                        first_done_s, first_count = time.perf_counter(), done
+                    elif (time.perf_counter() - first_done_s) * (total - done) / (done - first_count) > _POOL_WORTH_S:
+                        break
+                else:
+                    return
             workers = None if _can_travel(job) else 1
-        elif workers is None and scheduler is None:
-            done, first_done_s, first_count = 0, math.nan, 0
-            for task in tasks:
-                yield job(task)
-                done += task.chunk.count
-                bar.update(task.chunk.count)
-                # The first task also pays for imports and compilation, so the rate is taken from those after it.
-                if not first_count:
-                    first_done_s, first_count = time.perf_counter(), done
-                elif (time.perf_counter() - first_done_s) * (total - done) / (done - first_count) > _POOL_WORTH_S:
-                    workers = None if _can_travel(job) else 1
-                    break
-            else:
-                return
         for batch in run_tasks(job, tasks, workers=workers, scheduler=scheduler):
             bar.update(len(batch))
             yield batch
