@@ -61,7 +61,7 @@ def open_video(path: VideoPath) -> Iterator[tuple[InputContainer, av.VideoStream
         raise TempRelError(f"{path}: no such file. Check the path; a URL must be downloaded first.")
     try:
         # The prefix keeps a name such as "12:30.mp4" from being read as a protocol.
-        container = av.open(f"file:{os.fspath(path)}", container_options=_OPEN_OPTIONS, metadata_errors="replace")
+        container = av.open(f"file:{os.fspath(path)}", container_options=_OPEN_OPTIONS)
     except PermissionError as error:
         raise TempRelError(f"{path}: permission denied. Make the file readable.") from error
     except av.FFmpegError as error:
