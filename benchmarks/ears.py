@@ -15,9 +15,9 @@ import cv2
 import numpy as np
 
 from benchmarks.timing import best_seconds, command_cost, print_row
+from temprel.cache import clear_cache
+from temprel.measure.video import measure_video
 from temprel.media.decode import find_videos, sample_frames
-from temprel.scorers.cache import clear_cache
-from temprel.scorers.measure import measure_video
 
 FPS = 4
 # Frames that are not sampled are dropped at once, so a higher rate would cost time but not memory.

@@ -16,9 +16,9 @@ from PIL import Image
 from transformers import AutoImageProcessor, AutoModel
 
 from benchmarks.timing import best_seconds, print_row
+from temprel.measure.video import measure_video
 from temprel.media.decode import probe
 from temprel.scorers.hardware import best_hardware
-from temprel.scorers.measure import measure_video
 from temprel.scorers.registry import load_scorer
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from temprel.eval.evaluate import evaluate
 from temprel.eval.rows import ALL
 from temprel.splits.card import Reference, ReferenceRow
+from temprel.splits.hub.publisher import Publication, carry_out, plan_publication
 from temprel.splits.item import CURVES
 from temprel.splits.manifest import Manifest
-from temprel.splits.publisher import Publication, carry_out, plan_publication
 
 
 def publish(

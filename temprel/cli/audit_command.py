@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from temprel.eval.audit.checks import Check
+    from temprel.audit.checks import Check
 
 _COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
 
@@ -22,7 +22,7 @@ def command(data: str, tier: str | None, as_json: bool) -> None:
 
     A statistical check fails only when its interval lies wholly outside its band. The exit status is 1 if any fails.
     """
-    from temprel.eval.audit.run import audit
+    from temprel.audit.run import audit
 
     result = audit(data, tier=tier)
     counts = Counter[str](check.verdict for check in result.checks)

@@ -51,7 +51,7 @@ class BoardOutput:
     @classmethod
     def take(cls, options: dict[str, Any]) -> "BoardOutput":
         """Remove this class's fields from a command's options."""
-        from temprel.eval import outputs
+        from temprel import outputs
 
         output = cls(**{name: options.pop(name) for name in cls.__dataclass_fields__})
         marks = (outputs.PER_ITEM_MARK, outputs.RESULTS_MARK, outputs.REPORT_MARK)
@@ -75,7 +75,7 @@ class BoardOutput:
         if self.per_item:
             board.write_per_item(self.per_item)
         if self.report:
-            from temprel.eval.report.page import write_report
+            from temprel.report.html.page import write_report
 
             write_report(board, self.report, source, scorer)
         click.echo(format_board(board, "json" if self.as_json else self.format, by=self.by, frames_for=self.frames_for))

@@ -7,7 +7,7 @@ import click
 @click.argument("action", type=click.Choice(["show", "clear"]), default="show")
 def command(action: str) -> None:
     """Show or clear the cache of embeddings and curves."""
-    from temprel.scorers.cache import cache_folder, cache_usage, clear_cache
+    from temprel.cache import cache_folder, cache_usage, clear_cache
 
     usage = clear_cache() if action == "clear" else cache_usage()
     entries, size_mb = sum(kind.entries for kind in usage), sum(kind.size_bytes for kind in usage) / 1e6

@@ -32,7 +32,7 @@ def command() -> None:
 @click.option("--fps", type=float, help="The videos' own frame rate, where the items do not tell it.")
 def aks(**options: Any) -> None:
     """Scores, frames and picks as the files of AKS."""
-    from temprel.eval.export.aks import export_aks
+    from temprel.interop.export.aks import export_aks
 
     click.echo(f"Wrote {export_aks(**options)}")
 
@@ -45,7 +45,7 @@ def lmms_eval(**options: Any) -> None:
     """Tasks for lmms-eval: whole videos, and a selector's frames."""
     import shlex
 
-    from temprel.eval.export.lmms_eval import export_lmms_eval
+    from temprel.interop.export.lmms_eval import export_lmms_eval
     from temprel.progress import notice
 
     out = export_lmms_eval(**options)

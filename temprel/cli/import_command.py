@@ -19,7 +19,7 @@ def command(format: str, files: tuple[str, ...], out: str, **options: Any) -> No
 
     FORMAT is kfs-bench, qvhighlights, ucf-crime, xd-violence, aks or csv.
     """
-    from temprel.splits.importing import import_dataset
+    from temprel.interop.importing import import_dataset
 
     manifest = import_dataset(format, files, out, **options)
     click.echo(f"Wrote {out}\n{manifest.summary()}")

@@ -11,10 +11,10 @@ import click
 from temprel.errors import TempRelError
 
 if TYPE_CHECKING:
-    from temprel.eval.outputs import Mark
     from temprel.eval.readers.answer_board import AnswerBoard
     from temprel.eval.readers.backend import Backend
     from temprel.eval.readers.judge_board import JudgeBoard
+    from temprel.outputs import Mark
 
 _OPTIONS = (
     click.argument("data", default="temprel-data"),
@@ -63,7 +63,7 @@ class ReaderOptions:
     @classmethod
     def take(cls, options: dict[str, Any], per_item_mark: "Mark") -> "ReaderOptions":
         """Remove this class's fields from a command's options, and refuse a file that may not be written."""
-        from temprel.eval.outputs import check_output
+        from temprel.outputs import check_output
 
         taken = cls(**{field.name: options.pop(field.name) for field in fields(cls)})
         if taken.per_item:

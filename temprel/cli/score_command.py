@@ -14,7 +14,7 @@ import click
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
 def command(data: Path, **options: Any) -> None:
     """Add the tier 'measured': real curves of a dataset's videos."""
-    from temprel.eval.score import score
+    from temprel.measure.score import score
 
     manifest = score(data, **{name: value for name, value in options.items() if value is not None})
     counts = ", ".join(f"{table.items:,} {table.split}" for table in manifest.tables if table.tier == "measured")

@@ -28,7 +28,7 @@ def command(
 
     DATA is a dataset folder, org/name[@tag] on the Hub, or a JSONL file of items. Prints the files written.
     """
-    from temprel.eval.show.show import show
+    from temprel.report.show.show import show
 
     if out is None and reel is None:
         out = re.sub(r"[^\w-]", "_", item_id)[:60] + ".png"

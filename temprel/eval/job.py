@@ -13,14 +13,14 @@ import numpy as np
 import pyarrow as pa
 
 from temprel.eval.factors import factors_of
-from temprel.eval.inputs import measured_candidates, stored_candidates, video_number
 from temprel.eval.lineup import Feed, run_selector
 from temprel.eval.metrics import PICK_METRICS, Evidence, Floats, ranking_quality, score_pick_sets
 from temprel.eval.oracle import Oracle
 from temprel.eval.results import VALUES, ItemLabel, make_batch
 from temprel.eval.runs import Run
+from temprel.measure.items import measured_candidates, stored_candidates, video_number
 from temprel.selectors.candidates import ACTIVITY_INPUTS, DEFAULT_MOTION_ESTIMATOR, Candidates
-from temprel.selectors.ears import activity
+from temprel.selectors.methods.ears import activity
 from temprel.selectors.steps import Picks
 from temprel.splits.item import Item
 from temprel.splits.source import Chunk

@@ -16,11 +16,11 @@ from temprel.arguments import several
 from temprel.errors import TempRelError, unknown_name
 from temprel.eval.factors import Levels, factor_names, levels_of
 from temprel.eval.metrics import Floats
-from temprel.eval.outputs import PER_ITEM_MARK, output_path
 from temprel.eval.results import VALUES, ItemResult, Results
 from temprel.eval.rows import ALL, Row, resample, rows_of
 from temprel.eval.runs import Provenance, Run
 from temprel.eval.statistics import LEVEL, RESAMPLES, Estimate
+from temprel.outputs import PER_ITEM_MARK, output_path
 from temprel.progress import progress_bar
 from temprel.version import __version__
 

@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from temprel.errors import TempRelError
-from temprel.eval.inputs import measured_candidates, stored_candidates
 from temprel.eval.oracle import ORACLE, oracle_picks
 from temprel.limits import MAX_K, check_limit
+from temprel.measure.items import measured_candidates, stored_candidates
 from temprel.progress import notice
 from temprel.selectors.candidates import ACTIVITY_INPUTS, INPUTS, MODEL_INPUTS, Candidates, whole_number
 from temprel.selectors.registry import SelectorLike, registered, resolve, resolve_sweep

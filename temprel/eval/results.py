@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 from temprel.errors import TempRelError
 from temprel.eval.columns import from_lists, from_numbers, from_texts, to_numpy
 from temprel.eval.metrics import METRICS, Floats
-from temprel.eval.outputs import RESULTS_MARK, output_path
 from temprel.eval.runs import Provenance, Run
+from temprel.outputs import RESULTS_MARK, output_path
 from temprel.splits.item import FactorValue
 
 RESULTS_VERSION = 1

@@ -7,11 +7,11 @@ from typing import Any, overload
 
 from PIL import Image
 
+from temprel.cache import content_digest
 from temprel.errors import TempRelError
 from temprel.keyframes.chat import Style, chat_message
+from temprel.measure.video import Measurement
 from temprel.media.decode import frames_at
-from temprel.scorers.cache import content_digest
-from temprel.scorers.measure import Measurement
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,10 +11,10 @@ from temprel.arguments import several
 from temprel.errors import TempRelError
 from temprel.keyframes.result import Keyframe, Keyframes
 from temprel.limits import MAX_K, check_limit
+from temprel.measure.video import check_fps, check_query, measure_video
 from temprel.media.container import VideoPath, find_videos
 from temprel.progress import notice
 from temprel.scorers.base import DualEncoder
-from temprel.scorers.measure import check_fps, check_query, measure_video
 from temprel.scorers.registry import DEFAULT_SCORER, ScorerSpec, load_scorer
 from temprel.selectors.candidates import ACTIVITY_INPUTS, MODEL_INPUTS, Candidates, whole_number
 from temprel.selectors.registry import SelectorLike, resolve

@@ -7,9 +7,9 @@ from typing import Any
 from numpy.typing import NDArray
 from PIL import Image
 
+from temprel.cache import content_digest
 from temprel.errors import TempRelError, import_extra, unknown_name
 from temprel.scorers.base import DualEncoder
-from temprel.scorers.cache import content_digest
 from temprel.scorers.hardware import TorchScorer, best_hardware, import_torch, to_array
 from temprel.scorers.weights import OPEN_CLIP_CONFIG, Weights, hub_weights, loading
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from temprel.cache import content_digest
 from temprel.errors import TempRelError
-from temprel.scorers.cache import content_digest
 
 TRANSFORMERS_CONFIG = "config.json"
 OPEN_CLIP_CONFIG = "open_clip_config.json"

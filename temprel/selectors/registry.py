@@ -1,6 +1,6 @@
 """Finding selectors by name, and running one.
 
-A built-in is a module of this package with a ``@declare``d function of the module's name; ``crest_code`` is typed
+A built-in is a module of ``methods`` with a ``@declare``d function of the module's name; ``crest_code`` is typed
 ``crest-code``. Other packages add theirs as ``temprel.selectors`` entry points.
 """
 
@@ -9,11 +9,11 @@ import importlib
 import pkgutil
 from collections.abc import Callable
 from importlib.metadata import entry_points
-from pathlib import Path
 from typing import Any
 
 from temprel.errors import TempRelError, unknown_name
 from temprel.progress import notice
+from temprel.selectors import methods
 from temprel.selectors.candidates import Candidates
 from temprel.selectors.loading import load_function
 from temprel.selectors.selector import Selector, bind
@@ -104,13 +104,13 @@ def _bind_built_in(function: Callable[..., Any], text: str, name: str, pairs: tu
 
 @functools.cache
 def _modules() -> dict[str, str]:
-    return {found.name.replace("_", "-"): found.name for found in pkgutil.iter_modules([str(Path(__file__).parent)])}
+    return {found.name.replace("_", "-"): found.name for found in pkgutil.iter_modules(methods.__path__)}
 
 
 def _built_in(name: str) -> Callable[..., Any] | None:
     if name not in _modules():
         return None
-    function = getattr(importlib.import_module(f"{__package__}.{_modules()[name]}"), _modules()[name], None)
+    function = getattr(importlib.import_module(f"{methods.__name__}.{_modules()[name]}"), _modules()[name], None)
     return function if hasattr(function, "declaration") else None
 
 

@@ -152,7 +152,7 @@ def open_dataset(data: str | Path) -> Dataset:
     name = _HUB_NAME.fullmatch(data) if isinstance(data, str) else None
     # A mistyped local path is never sent to the Hub as if it were a repository's name.
     if name and (name["tag"] or not (path.parent.is_dir() or path.suffix in (".jsonl", ".json", ".csv"))):
-        from temprel.splits.hub import find_release
+        from temprel.splits.hub.download import find_release
 
         release = find_release(name["repo"], name["tag"])
         return Dataset(release.name, release.root, read_manifest(release.root), release.download)

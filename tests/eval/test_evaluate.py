@@ -11,7 +11,7 @@ from temprel.errors import TempRelError
 from temprel.eval import dispatch
 from temprel.eval.evaluate import evaluate
 from temprel.eval.metrics import score_picks
-from temprel.eval.score import score
+from temprel.measure.score import score
 from temprel.selectors.selector import declare
 from temprel.splits.source import open_source
 from tests.eval.toy_items import toy_items, write_lines

@@ -5,7 +5,7 @@ import pytest
 from temprel.errors import TempRelError
 from temprel.eval.evaluate import evaluate
 from temprel.eval.predictions import read_predictions
-from temprel.splits.importing import import_dataset
+from temprel.interop.importing import import_dataset
 from tests.eval.toy_items import write_lines
 
 

@@ -11,7 +11,7 @@ from temprel.generators.cast import KINDS, MISHAPS
 from temprel.generators.picture import actor_corner, actor_size_px, mishap_square, pictures
 from temprel.generators.plan import LEFT, SLIDE_FRAMES, Actor, Plan
 from temprel.generators.video import render_video
-from temprel.scorers.measure import measure_video
+from temprel.measure.video import measure_video
 from temprel.splits.source import open_source
 from tests.generators.plans import plans
 

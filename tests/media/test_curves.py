@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 import pytest
 
+from temprel.measure.video import measure_video
 from temprel.media.decode import sample_frames
 from temprel.media.farneback import expand, flow_between
-from temprel.scorers.measure import measure_video
 from tests.media.clips import Clip
 
 

@@ -7,8 +7,8 @@ import pytest
 from av.stream import Disposition
 
 from temprel.errors import TempRelError
+from temprel.measure.video import measure_video
 from temprel.media.decode import find_videos, frames_at, probe, sample_frames
-from temprel.scorers.measure import measure_video
 from tests.media.clips import Clip, index_in, picture
 
 

@@ -11,8 +11,8 @@ from PIL import Image, ImageDraw
 
 import temprel
 from temprel.errors import TempRelError
+from temprel.measure.video import measure_video
 from temprel.scorers import hardware
-from temprel.scorers.measure import measure_video
 from temprel.scorers.registry import load_scorer
 from temprel.scorers.transformers_models import BlipMatcher, TransformersDualEncoder
 from temprel.scorers.weights import folder_weights, hub_weights

@@ -1,25 +1,9 @@
-import shutil
 import socket
 from types import SimpleNamespace
 
 import pytest
 
-from tests.splits.folders import generate_tiny
-from tests.splits.hub_stand_in import WRITER, StandInHub
-
-
-@pytest.fixture(scope="session")
-def releases(tmp_path_factory):
-    """Two tiny datasets that share no data. Copy them before changing them."""
-    folders = [tmp_path_factory.mktemp("release") / "data" for _ in range(2)]
-    for seed, folder in enumerate(folders):
-        generate_tiny(folder, seed=seed)
-    return folders
-
-
-@pytest.fixture
-def tiny(releases, tmp_path):
-    return shutil.copytree(releases[0], tmp_path / "data")
+from tests.splits.hub.stand_in import WRITER, StandInHub
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 from distributed import Client, LocalCluster, SchedulerPlugin
 
 from temprel.eval.evaluate import evaluate
-from temprel.eval.score import score
+from temprel.measure.score import score
 from tests.scorers.toy import ColourScorer
 from tests.splits.folders import contents, generate_tiny, write_jsonl
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from temprel.arguments import several
-from temprel.eval.inputs import video_number
 from temprel.eval.metrics import Evidence, Floats, fill_beliefs, ranking_quality, score_picks
 from temprel.eval.oracle import ORACLE
 from temprel.eval.readers import prompts
@@ -17,6 +16,7 @@ from temprel.eval.readers.asking import DEFAULT_MAX_SIDE, Prompt, Reader
 from temprel.eval.readers.backend import Backend, Reply
 from temprel.eval.readers.local import DEFAULT_MODEL
 from temprel.eval.readers.study import Study, open_videos
+from temprel.measure.items import video_number
 from temprel.selectors.candidates import whole_number
 from temprel.selectors.registry import SelectorLike
 from temprel.splits.item import Item

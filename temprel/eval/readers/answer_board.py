@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from temprel.eval.outputs import ITEM_LINE_OPENING, Mark
 from temprel.eval.readers.study import regime_levels, write_lines
 from temprel.eval.rows import ALL, estimate_fields
 from temprel.eval.statistics import Bootstrap, Estimate, bootstrap, mean_interval
+from temprel.outputs import ITEM_LINE_OPENING, Mark
 
 NO_FRAMES = "no frames"
 PER_ITEM_MARK = Mark(ITEM_LINE_OPENING, b'"frame_verdicts":')

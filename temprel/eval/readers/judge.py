@@ -8,13 +8,13 @@ import numpy as np
 
 from temprel.arguments import several
 from temprel.errors import TempRelError
-from temprel.eval.inputs import stable_number, video_number
 from temprel.eval.readers import prompts
 from temprel.eval.readers.asking import DEFAULT_MAX_SIDE, Prompt, Reader
 from temprel.eval.readers.backend import Backend
 from temprel.eval.readers.judge_board import Ballot, Comparison, JudgeBoard
 from temprel.eval.readers.local import DEFAULT_MODEL
 from temprel.eval.readers.study import Study, open_videos
+from temprel.measure.items import stable_number, video_number
 from temprel.selectors.candidates import whole_number
 from temprel.selectors.registry import SelectorLike
 from temprel.splits.item import Item

@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from temprel.eval.outputs import ITEM_LINE_OPENING, Mark
 from temprel.eval.readers.study import regime_levels, write_lines
 from temprel.eval.rows import ALL, estimate_fields
 from temprel.eval.statistics import Estimate, mean_interval
+from temprel.outputs import ITEM_LINE_OPENING, Mark
 
 PER_ITEM_MARK = Mark(ITEM_LINE_OPENING, b'"descriptions":')
 

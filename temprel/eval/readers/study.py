@@ -12,8 +12,8 @@ from temprel.arguments import several
 from temprel.errors import TempRelError
 from temprel.eval.lineup import Feed, Supply, resolve_all
 from temprel.eval.oracle import ORACLE
-from temprel.eval.outputs import Mark, output_path
 from temprel.eval.rows import ALL
+from temprel.outputs import Mark, output_path
 from temprel.progress import notice, progress_bar
 from temprel.selectors.candidates import MODEL_INPUTS, whole_number
 from temprel.selectors.registry import SelectorLike

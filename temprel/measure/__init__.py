@@ -1,0 +1,1 @@
+"""The one way from an item or a video to candidates."""
