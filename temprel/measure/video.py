@@ -149,7 +149,7 @@ def _query_meters(query: str, spec: ScorerSpec) -> tuple[list[Meter], NDArray[np
         return [match_meter(scorer, query)], None
     if not isinstance(scorer, DualEncoder):
         raise TempRelError(f"The scorer {scorer.name!r} must be a DualEncoder or a Matcher.")
-    key = (scorer.name, scorer.revision, query)
+    key = (scorer.name, scorer.revision, query, "folded")
     entry: dict[str, NDArray[Any]] | None = read_entry("queries", key)
     if entry is None:
         entry = {"embedding": scorer.embed_text(query)}

@@ -39,10 +39,14 @@ class Scorer(ABC):
         """Whether the model reads all of ``text`` at once."""
         return True
 
+    def run_batch(self, work: Callable[[list[Any]], NDArray[Any]], batch: list[Any]) -> NDArray[Any]:
+        """``work(batch)``. Every call to the model passes through here."""
+        return work(batch)
+
     def in_batches(self, work: Callable[[list[Any]], NDArray[Any]], prepared: Iterable[Any]) -> NDArray[np.float32]:
         """The rows of ``work(batch)`` for all batches."""
         remaining = iter(prepared)
-        rows = [work(batch) for batch in iter(lambda: list(islice(remaining, self.batch_size)), [])]
+        rows = [self.run_batch(work, batch) for batch in iter(lambda: list(islice(remaining, self.batch_size)), [])]
         return np.concatenate(rows, dtype=np.float32)
 
 

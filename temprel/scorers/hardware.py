@@ -1,12 +1,13 @@
 """Where a torch model runs, and in which number format."""
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from numpy.typing import NDArray
 
-from temprel.errors import import_extra
+from temprel.errors import TempRelError, import_extra
 from temprel.scorers.base import Scorer
 
 
@@ -39,13 +40,15 @@ def best_hardware() -> Hardware:
 class TorchScorer(Scorer):
     """What the torch back ends share. Only image towers use the faster format: text is too little work to matter."""
 
+    _largest_batch: int | None = None
+
     @property
     def precision(self) -> str:
         return best_hardware().precision
 
     @property
     def batch_size(self) -> int:
-        return best_hardware().batch_size
+        return self._largest_batch or best_hardware().batch_size
 
     def for_images(self, value: Any) -> Any:
         """Move a module or a tensor to the device, in the image tower's format unless it holds integers."""
@@ -54,9 +57,29 @@ class TorchScorer(Scorer):
             return value.to(best_hardware().device)
         return value.to(best_hardware().device, getattr(torch, self.precision))
 
-    def frozen(self, model: Any) -> Any:
+    def on_device(self, model: Any) -> Any:
         """A model on the device, set up for inference."""
-        return model.eval().requires_grad_(False).to(best_hardware().device)
+        # Its weights keep ``requires_grad``: without it, torch takes a path for batches that is half as fast.
+        return model.eval().to(best_hardware().device)
+
+    def run_batch(self, work: Callable[[list[Any]], NDArray[Any]], batch: list[Any]) -> NDArray[Any]:
+        """Run without gradients. A batch that the device has no memory for is halved, and so are all later ones."""
+        torch = import_torch()
+        try:
+            with torch.no_grad():
+                return work(batch)
+        except RuntimeError as error:
+            # CUDA has an error class for this, and Apple's GPUs have only the words.
+            if not isinstance(error, torch.OutOfMemoryError) and "out of memory" not in str(error):
+                raise
+        # Only here, past the handler, are the failed attempt's tensors released.
+        if len(batch) == 1:
+            raise TempRelError(
+                f"The scorer {self.name!r} runs out of memory on {best_hardware().device}, even with one frame.\n"
+                "Stop other programs that use the device, or choose a smaller scorer."
+            )
+        self._largest_batch = len(batch) // 2
+        return self.in_batches(work, batch)
 
 
 def to_array(tensor: Any) -> NDArray[Any]:

@@ -28,7 +28,7 @@ class OpenClipEncoder(TorchScorer, DualEncoder):
         with loading(self.name):
             # The other constructors only warn when weights are missing, and return a random model.
             model, transform = _open_clip().create_model_from_pretrained(self._model_name, self._pretrained)
-        self.for_images(self.frozen(model).visual)
+        self.for_images(self.on_device(model).visual)
         return model, transform
 
     @cached_property

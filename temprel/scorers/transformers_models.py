@@ -41,7 +41,7 @@ class _TransformersScorer(TorchScorer):
                 f"The scorer {self.name!r} lacks {len(missing)} weights of a {type(model).__name__}, "
                 f"such as {missing[0]}.\nGive a checkpoint that was trained to match images with text."
             )
-        self.frozen(model)
+        self.on_device(model)
         for part in ("vision_model", "visual_projection"):
             if hasattr(model, part):
                 self.for_images(getattr(model, part))
@@ -67,7 +67,12 @@ class _TransformersScorer(TorchScorer):
         return self._image_processor(images=image, return_tensors="pt", input_data_format="channels_last")
 
     def fits(self, text: str) -> bool:
-        return len(self._tokenizer(text, verbose=False).input_ids) <= self._token_limit
+        return len(self._tokens([text], verbose=False).input_ids[0]) <= self._token_limit
+
+    def _tokens(self, texts: list[str], **options: Any) -> Any:
+        # SigLIP 2 was trained on lower case, and unlike the others its tokenizer does not fold it.
+        folded = self._model.config.model_type.startswith("siglip")
+        return self._tokenizer([text.lower() if folded else text for text in texts], return_tensors="pt", **options)
 
     def _stacked(self, batch: list[Any]) -> dict[str, Any]:
         return {name: self.for_images(import_torch().cat([frame[name] for frame in batch])) for name in batch[0]}
@@ -83,7 +88,7 @@ class TransformersDualEncoder(_TransformersScorer, DualEncoder):
 
     def encode_texts(self, texts: list[str]) -> NDArray[Any]:
         # SigLIP reads its last position, so it needs the full padding that it was trained with. CLIP ignores padding.
-        tokens = self._tokenizer(texts, padding="max_length", max_length=self._token_limit, return_tensors="pt")
+        tokens = self._tokens(texts, padding="max_length", max_length=self._token_limit)
         return to_array(self._model.get_text_features(**tokens.to(best_hardware().device)).pooler_output)
 
 
@@ -98,7 +103,7 @@ class BlipMatcher(_TransformersScorer, Matcher):
         patches = model.vision_model(**self._stacked(batch)).last_hidden_state.float()
         columns = []
         for text in texts:
-            token_ids = self._tokenizer([text] * len(batch), return_tensors="pt").input_ids.to(patches.device)
+            token_ids = self._tokens([text] * len(batch)).input_ids.to(patches.device)
             states = model.text_encoder(input_ids=token_ids, encoder_hidden_states=patches).last_hidden_state
             columns.append(model.itm_head(states[:, 0]).softmax(dim=-1)[:, 1])
         return to_array(import_torch().stack(columns, dim=1))
