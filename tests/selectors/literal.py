@@ -44,7 +44,7 @@ def ridge(s, k):
         ranked = sorted(members, key=lambda t: -(abs(du[t]) if name == "boundary" else u[t]))
         if name in ("rising", "falling") and quota[name] >= 3:
             ranked = [group[u[group].argmax()] for group in np.array_split(members, quota[name])]
-        elif name not in ("rising", "falling"):
+        else:
             apart = []
             for t in ranked:
                 apart += [t] * all(abs(t - other) >= 2 for other in apart)

@@ -64,6 +64,12 @@ def test_aks_stops_splitting_at_a_clear_peak():
     assert select(candidates, 4, "aks:threshold=1").tolist() == [10, 50, 100, 150]
 
 
+def test_ridge_keeps_two_picks_on_one_side_apart():
+    hill = np.exp(-(((np.arange(200) - 100) / 12) ** 2))
+    rising = [pick for pick in select(Candidates(fps=1, relevance=hill), 8, "ridge") if 85 < pick < 98]
+    assert rising == [95, 97]
+
+
 def test_uniform_with_ends():
     assert select(Candidates(fps=1, count=10), 4, "uniform:centered=false").tolist() == [0, 3, 6, 9]
     assert select(Candidates(fps=1, count=10), 1, "uniform:centered=false").tolist() == [0]

@@ -97,10 +97,8 @@ def _share_out(k: int, weights: list[float], sizes: list[int]) -> list[int]:
 
 def _choose(scores: Curve, frames: Picks, count: int, label: int) -> Picks:
     """Which ``count`` of one label's frames to take, as positions in ``frames``."""
-    if label not in (_RISING, _FALLING):
+    if label not in (_RISING, _FALLING) or count < 3:
         return fill(suppress(scores, count, 1, frames), scores, count)
-    if count < 3:
-        return best(scores, count)
     size, longer = divmod(len(frames), count)
     edges = [group * size + min(group, longer) for group in range(count + 1)]
     return np.array([start + scores[start:stop].argmax() for start, stop in itertools.pairwise(edges)])
