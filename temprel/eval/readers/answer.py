@@ -15,6 +15,7 @@ from temprel.eval.readers.answer_board import NO_FRAMES, AnswerBoard, ItemAnswer
 from temprel.eval.readers.asking import DEFAULT_MAX_SIDE, Prompt, Reader
 from temprel.eval.readers.backend import Backend, Reply
 from temprel.eval.readers.local import DEFAULT_MODEL
+from temprel.eval.readers.replies import read_choice, read_yes_no
 from temprel.eval.readers.study import Study, open_videos
 from temprel.measure.items import video_number
 from temprel.selectors.candidates import whole_number
@@ -107,7 +108,7 @@ def _read_item(
         result = ItemAnswer(item.id, video_number(item), item.regime, selector, k, picks_s, hit_rate)
         if choice:
             said = [replies[prompt] for prompt in of_choice]
-            chosen = prompts.vote((prompts.read_choice(reply.text, item.options), reply) for reply in said)
+            chosen = prompts.vote((read_choice(reply.text, item.options), reply) for reply in said)
             result = replace(result, answer=item.answer, choice=chosen, replies=tuple(reply.text for reply in said))
         if event:
             verdicts = _verdicts(of_each, replies) if picks_s else ()
@@ -123,7 +124,7 @@ def _read_item(
 
 
 def _verdicts(asked: list[Prompt], replies: Mapping[Prompt, Reply]) -> tuple[bool | None, ...]:
-    readings = (prompts.read_yes_no(replies[prompt].text) for prompt in asked)
+    readings = (read_yes_no(replies[prompt].text) for prompt in asked)
     return tuple(None if reading is None else reading == "yes" for reading in readings)
 
 

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from temprel.errors import TempRelError, import_extra
 from temprel.eval.readers.backend import Backend, Frames, Reply
-from temprel.eval.readers.prompts import without_thoughts
+from temprel.eval.readers.replies import without_thoughts
 from temprel.keyframes.chat import chat_message
 from temprel.selectors.candidates import whole_number
 

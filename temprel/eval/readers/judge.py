@@ -13,6 +13,7 @@ from temprel.eval.readers.asking import DEFAULT_MAX_SIDE, Prompt, Reader
 from temprel.eval.readers.backend import Backend
 from temprel.eval.readers.judge_board import Ballot, Comparison, JudgeBoard
 from temprel.eval.readers.local import DEFAULT_MODEL
+from temprel.eval.readers.replies import lettered, read_winner
 from temprel.eval.readers.study import Study, open_videos
 from temprel.measure.items import stable_number, video_number
 from temprel.selectors.candidates import whole_number
@@ -115,10 +116,10 @@ def _ballots(
     replies = reader.ask(video, asked)
     ballots = []
     for order, prompt in zip(orders, asked, strict=True):
-        number = prompts.read_winner(replies[prompt].text)
+        number = read_winner(replies[prompt].text)
         ballots.append(Ballot(order[0], order[int(number) - 1] if number else None, replies[prompt].text))
     return tuple(ballots)
 
 
 def _true_answer(item: Item) -> str | None:
-    return item.answer_text or prompts.lettered(item.options).get(item.answer or "")
+    return item.answer_text or lettered(item.options).get(item.answer or "")

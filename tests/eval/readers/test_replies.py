@@ -1,7 +1,13 @@
+import inspect
+import shutil
+import subprocess
+import sys
+
 import pytest
 
 from temprel.eval.readers.backend import Reply
-from temprel.eval.readers.prompts import read_choice, read_winner, read_yes_no, vote
+from temprel.eval.readers.prompts import vote
+from temprel.eval.readers.replies import read_choice, read_winner, read_yes_no
 
 OPTIONS = ("drum, key", "key, drum", "a ball", "no, that does not happen")
 
@@ -17,6 +23,9 @@ OPTIONS = ("drum, key", "key, drum", "a ball", "no, that does not happen")
         (None, ["A. drum, key\nB. key, drum\nC. a ball", "The answer is A or B.", "A. is wrong"]),
         ("B", ["Answer: B (key, drum)", "The answer is B since the key comes first.", "B: key, drum"]),
         (None, ["Option A: does not match.\nOption B: matches.\nSo B.", "Option A: the frames show no", "A (big) dog"]),
+        ("B", ["At first I thought A. The answer is A.</think> B", "Answer: A\n</think>\n\n**B**", "A.[/THINK]B"]),
+        ("B", ["◁think▷A.◁/think▷B", "<think>A</think><answer>B</answer>", r"The final answer is \boxed{B}."]),
+        (None, ["The answer is A.</think>", "A.</think><think>B", "Cannot tell from these frames"]),
     ],
 )
 def test_a_choice_is_read_only_when_clear(letter, replies):
@@ -27,7 +36,7 @@ def test_a_choice_is_read_only_when_clear(letter, replies):
     ("read", "expected", "replies"),
     [
         (read_yes_no, "yes", ["Yes", "yes.", "Yes, it crashes.", "Answer: **YES**"]),
-        (read_yes_no, "no", ["No", "No, nothing does.", "The answer is no."]),
+        (read_yes_no, "no", ["No", "No, nothing does.", "The answer is no.", "Yes, it may.</think>No"]),
         (read_yes_no, None, ["Yes or no", "No idea", "Nothing", "Yesterday", "", "Yes, no"]),
         (read_winner, "2", ["2", "2.", "Description 2", "Description 2 is better.", "1 is vague.\nWinner: 2"]),
         (read_winner, "1", ["The first description is better. It is exact.", "Description 1 is better than 2."]),
@@ -46,3 +55,9 @@ def test_a_vote_weighs_confidence_and_never_breaks_a_tie():
     assert vote([("A", sure), ("B", unsure), ("B", unsure)]) == "A"
     assert vote([("A", plain), ("B", plain)]) is None
     assert vote([(None, sure)]) is None
+
+
+def test_the_rules_run_where_temprel_is_not_installed(tmp_path):
+    shutil.copy(inspect.getfile(read_choice), tmp_path)
+    script = "import sys; sys.path.append('.'); import replies; print(replies.read_choice('A</think>B', 'xy'))"
+    assert subprocess.check_output([sys.executable, "-I", "-S", "-c", script], cwd=tmp_path, text=True) == "B\n"
