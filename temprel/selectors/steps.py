@@ -1,6 +1,5 @@
 """Steps that several selectors share. Ties always go to the earlier frame."""
 
-import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -16,22 +15,6 @@ def scaled(curve: Curve) -> Curve:
     """The curve mapped onto [0, 1] by its minimum and maximum; all zeros if it is constant."""
     low, high = curve.min(), curve.max()
     return (curve - low) / (high - low) if high > low else np.zeros(len(curve))
-
-
-def gradient(curve: Curve) -> Curve:
-    """``numpy.gradient`` of a curve, without its overhead; zero for a single point."""
-    result = np.zeros(len(curve))
-    if len(curve) > 1:
-        result[1:-1] = (curve[2:] - curve[:-2]) / 2
-        result[0], result[-1] = curve[1] - curve[0], curve[-1] - curve[-2]
-    return result
-
-
-def quantile(values: Curve, share: float) -> float:
-    """``numpy.quantile`` of a flat array, whose overhead would be most of a selector's time."""
-    place = share * (len(values) - 1)
-    parted = np.partition(values, math.floor(place))[math.floor(place) :]
-    return float(parted[0] + (parted[1:].min() - parted[0]) * (place % 1) if place % 1 else parted[0])
 
 
 def ranking(scores: Curve) -> Picks:

@@ -135,8 +135,6 @@ def test_shared_steps_agree_with_numpy():
         values = rng.normal(size=count).round(rng.integers(3))
         assert steps.ranking(values).tolist() == np.argsort(-values, kind="stable").tolist()
         assert steps.best(values, count // 3).tolist() == steps.ranking(values)[: count // 3].tolist()
-        assert steps.gradient(values).tolist() == np.gradient(values).tolist()
-        assert steps.quantile(values, 0.95) == pytest.approx(np.quantile(values, 0.95))
 
 
 def test_uniform_reaches_every_burst_of_a_recording_that_idles():

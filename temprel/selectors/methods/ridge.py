@@ -8,15 +8,7 @@ from temprel.jit import compiled
 from temprel.selectors.candidates import Candidates, Curve
 from temprel.selectors.parameters import NonNegative, Positive
 from temprel.selectors.selector import declare
-from temprel.selectors.steps import (
-    Picks,
-    best,
-    fill,
-    gradient,
-    quantile,
-    scaled,
-    suppress,
-)
+from temprel.selectors.steps import Picks, best, fill, scaled, suppress
 
 _PEAK, _RISING, _FALLING, _BOUNDARY, _BACKGROUND = range(5)
 
@@ -36,8 +28,10 @@ def ridge(
     """Share the budget among peaks, their rising and falling sides, boundaries and background."""
     from scipy.ndimage import gaussian_filter1d  # SciPy takes a second to load, so only its users wait.
 
+    if k == len(candidates):  # A single frame has no gradient.
+        return np.arange(k)
     u = gaussian_filter1d(scaled(candidates.require("relevance")), 2)
-    du = gradient(u)
+    du = np.gradient(u)
     labels = _label(u, du, c=(rise + fall + context) / (peak + rise + fall + context))
     regions = [(labels == label).nonzero()[0] for label in range(5)]
     counts = _share_out(k, [peak, rise, fall, boundary + slope, context], [len(region) for region in regions])
@@ -55,8 +49,8 @@ def _label(u: Curve, du: Curve, c: float) -> Picks:
     peaks = find_peaks(u, prominence=0.15, distance=5)[0]
     if not peaks.size:
         peaks = best(u, 1)
-    bend = np.abs(gradient(du))
-    sharpness = np.maximum(bend[peaks] / max(quantile(bend, 0.5), 1e-12), 0.25)
+    bend = np.abs(np.gradient(du))
+    sharpness = np.maximum(bend[peaks] / max(float(np.median(bend)), 1e-12), 0.25)
     widths = np.maximum((3 / np.sqrt(sharpness)).round(), 2).astype(np.int64)  # The floor on sharpness caps these at 6.
     theta = (0.5 * (1 - c) + 0.1 * c) * float(du.std())
     labels = np.full(len(u), _BACKGROUND)
@@ -65,7 +59,7 @@ def _label(u: Curve, du: Curve, c: float) -> Picks:
     rest = (labels == _BACKGROUND).nonzero()[0]
     if rest.size:
         steepness = np.abs(du[rest])
-        labels[rest[steepness > quantile(steepness, 0.5) + 2 * steepness.std()]] = _BOUNDARY
+        labels[rest[steepness > np.median(steepness) + 2 * steepness.std()]] = _BOUNDARY
     return labels
 
 
