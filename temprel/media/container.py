@@ -70,7 +70,7 @@ def open_video(path: VideoPath) -> Iterator[tuple[InputContainer, av.VideoStream
         ) from error
     with container:
         stream = _main_video(container, path)
-        check_frame_size(path, stream.width, stream.height)
+        check_frame_size(path, stream.cctx.width, stream.cctx.height)
         check_duration(path, declared_duration_s(container, stream) or 0.0)
         yield container, stream
 
@@ -80,18 +80,18 @@ def _main_video(container: InputContainer, path: VideoPath) -> av.VideoStream:
     tracks = [stream for stream in container.streams.video if not stream.disposition & stills]
     if not tracks:
         raise TempRelError(f"{path}: this file has no video track, so it has no frames. Give a video file.")
-    tracks = [stream for stream in tracks if stream.codec_context is not None]
+    tracks = [stream for stream in tracks if stream.cctx is not None]
     if not tracks:
         raise TempRelError(f"{path}: FFmpeg has no decoder for its video track. Convert it to H.264.")
     # Some muxers store cover art as an ordinary track, which only its shortness gives away.
     lengths_s = [declared_duration_s(container, stream) or 0.0 for stream in tracks]
     tracks = [stream for stream, length_s in zip(tracks, lengths_s, strict=True) if 2 * length_s >= max(lengths_s)]
-    return max(tracks, key=lambda s: (bool(s.disposition & Disposition.default), s.width * s.height))
+    return max(tracks, key=lambda s: (bool(s.disposition & Disposition.default), s.cctx.width * s.cctx.height))
 
 
 def main_audio(container: InputContainer) -> av.AudioStream | None:
     """The sound track that a player would choose: the default one, else the first."""
-    tracks = [stream for stream in container.streams.audio if stream.codec_context is not None]
+    tracks = [stream for stream in container.streams.audio if stream.cctx is not None]
     return max(tracks, key=lambda stream: bool(stream.disposition & Disposition.default), default=None)
 
 

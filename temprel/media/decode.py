@@ -62,8 +62,8 @@ class Decoder:
         """Every displayed frame. With ``start_s``, it seeks to the keyframe before that time."""
         with open_video(self.path) as (container, stream):
             self.declared_s = declared_duration_s(container, stream)
-            stream.thread_type = "AUTO"
-            stream.thread_count = thread_count()
+            stream.cctx.thread_type = "AUTO"
+            stream.cctx.thread_count = thread_count()
             tick_s = float(stream.time_base or 0)
             usual_length_s = 1 / float(stream.guessed_rate or 25)
             # AVI stores no display times. Its decoding times rise in display order, and FFmpeg's guesses do not.

@@ -66,7 +66,7 @@ class Track:
 
     def _decode(self, packet: "av.Packet[Any] | None") -> list[Any]:
         try:
-            return self._stream.codec_context.decode(packet)
+            return self._stream.cctx.decode(packet)
         except av.FFmpegError:
             self.damaged_packets += 1
             return []

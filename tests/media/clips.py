@@ -71,16 +71,16 @@ class Clip:
 
     def add_video(self, container):
         video = container.add_stream(self.codec, self.rate, FAST.get(self.codec, {}))
-        (video.width, video.height), video.pix_fmt = self.size, self.pixel_format
+        (video.cctx.width, video.cctx.height), video.cctx.pix_fmt = self.size, self.pixel_format
         if container.format.name != "avi":
-            video.codec_context.time_base = Fraction(1, 1000)
+            video.cctx.time_base = Fraction(1, 1000)
         return video
 
     def add_audio(self, container):
         return container.add_stream(self.sound, RATE, layout="stereo")
 
     def video_packets(self, video):
-        context, packets = video.codec_context, []
+        context, packets = video.cctx, []
         time_base = context.time_base or 1 / self.rate
         for index, time_s in enumerate(self.times_s):
             shift = round(self.moves * 40 * np.clip(time_s - self.event_s[0], 0, 1))

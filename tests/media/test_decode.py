@@ -104,7 +104,7 @@ def test_a_song_with_cover_art_has_no_video(tmp_path):
 @pytest.mark.parametrize("turns", range(4))
 def test_frames_are_upright_with_square_pixels(tmp_path, turns, mirrored):
     def tag(video):
-        video.codec_context.sample_aspect_ratio = Fraction(2)
+        video.cctx.sample_aspect_ratio = Fraction(2)
         video.set_display_rotation(90 * turns, hflip=mirrored)
 
     path = Clip(size=(80, 96), times_s=[0], sound=None).write(tmp_path / "turned.mp4", adjust=tag)
@@ -118,14 +118,14 @@ def test_frames_are_upright_with_square_pixels(tmp_path, turns, mirrored):
 @pytest.mark.parametrize("color_range", [1, 2])
 def test_range_and_matrix_follow_the_tags(tmp_path, codec, suffix, color_range):
     def tag(video):
-        video.codec_context.color_range, video.codec_context.colorspace = color_range, 1
+        video.cctx.color_range, video.cctx.colorspace = color_range, 1
 
     assert_right(Clip(codec).write(tmp_path / f"tagged.{suffix}", adjust=tag))
 
 
 def test_hdr_is_brought_to_the_ordinary_range(tmp_path):
     def tag(video):
-        video.codec_context.color_trc, video.codec_context.color_primaries = 16, 9
+        video.cctx.color_trc, video.cctx.color_primaries = 16, 9
 
     # With fewer than three frames, x265 takes its decode timestamps from uninitialised memory.
     clip = Clip("libx265", "yuv420p10le", times_s=[0, 0.1, 0.2], sound=None)
@@ -177,7 +177,7 @@ def test_frames_at_gives_one_frame_for_each_time(tmp_path):
 
 def test_sampling_can_start_late(tmp_path):
     def keyframes(video):
-        video.codec_context.gop_size = 8
+        video.cctx.gop_size = 8
 
     frames = list(sample_frames(Clip(offset_s=3).write(tmp_path / "clip.mp4", adjust=keyframes), 2, start_s=2.25))
     assert [(frame.time_s, index_in(frame.rgb())) for frame in frames] == [(2.3, 23), (2.8, 28), (3.3, 33), (3.8, 38)]
@@ -295,3 +295,14 @@ def test_reading_goes_on_past_a_hole_and_says_where_it_is(tmp_path, caplog, suff
     before_s, after_s = times_s[np.diff(times_s).argmax() :][:2]
     assert times_s[-1] == 59 and after_s - before_s > 15
     assert f"between {before_s:.1f} s and {after_s:.1f} s" in caplog.text
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mkv", "avi"])
+def test_tags_need_not_be_utf8(tmp_path, suffix):
+    def tag(video):
+        video.metadata["title"] = video.container.metadata["title"] = "caf@@"
+
+    path = Clip(sound="pcm_s16le" if suffix == "avi" else "aac").write(tmp_path / f"latin.{suffix}", adjust=tag)
+    assert b"caf@@" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"caf@@", b"caf\xe9\xff"))
+    assert_right(path)
