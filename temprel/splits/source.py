@@ -1,9 +1,11 @@
 """Items to evaluate, from a dataset folder, the Hub or a JSONL file."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
@@ -14,7 +16,7 @@ from temprel.files import sha256_of
 from temprel.progress import progress_bar
 from temprel.splits.item import CURVES, Item
 from temprel.splits.jsonl import LineChunk, check_jsonl, line_chunks
-from temprel.splits.layout import HUB_REPO, TIERS
+from temprel.splits.layout import HUB_REPO, MANIFEST, TIERS
 from temprel.splits.manifest import FORMAT_VERSION, FileHash, Manifest, Table, check_file, read_manifest
 from temprel.splits.records import at, label
 from temprel.splits.tables import TableChunk, find_row, table_chunks
@@ -34,6 +36,27 @@ class Provenance:
     generator_version: str | int | None = None
     scorer: str | None = None
     scorer_revision: str | None = None
+
+
+class _Watch:
+    """Notices when files that were checked are replaced. It costs a ``stat`` for each until one is touched."""
+
+    def __init__(self, name: Path, files: Sequence[Path], is_same: Callable[[], bool]) -> None:
+        self._name, self._files, self._is_same = name, files, is_same
+        self._seen = self._stamps()
+
+    def _stamps(self) -> list[tuple[int, int, int]]:
+        return [
+            (stat.st_ino, stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, filter(Path.exists, self._files))
+        ]
+
+    def check(self) -> None:
+        """Raise if the content is no longer the same."""
+        with suppress(OSError, TempRelError):
+            if (stamps := self._stamps()) == self._seen or self._is_same():
+                self._seen = stamps
+                return
+        raise TempRelError(f"{self._name} was replaced while it was being read. Let its writer finish, and run again.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +79,7 @@ class Source:
     inputs: frozenset[str]
     provenance: Provenance
     _read: Callable[[Collection[str] | None], Iterator[Chunk]] = field(repr=False)
+    _watch: _Watch | None = field(default=None, repr=False)
     _hashes: Mapping[str, FileHash] = field(default_factory=dict, repr=False)
 
     @property
@@ -71,17 +95,43 @@ class Source:
                 raise TempRelError(f"The items of {self.provenance.name} have no regime. Leave out --regime {regime}.")
             if regime not in self.regimes:
                 raise unknown_name("regime", regime, self.regimes)
-        return self._read(regimes or None)
+        return self._watched(self._read(regimes or None))
+
+    def _watched(self, chunks: Iterator[Chunk]) -> Iterator[Chunk]:
+        with self.unchanged():
+            yield from chunks
+
+    @contextmanager
+    def unchanged(self) -> Iterator[None]:
+        """Refuse work that was done inside while the data was replaced, or name that as the cause of its failure.
+
+        Put it around any work on ``chunks``, since those are read after they are handed out.
+        """
+        try:
+            yield
+        except Exception:
+            if self._watch:
+                self._watch.check()
+            raise
+        if self._watch:
+            self._watch.check()
 
     def items(self, regimes: Collection[str] | None = None, plans: bool = False) -> Iterator[Item]:
         """The same items one by one. ``plan`` is read only if asked for."""
-        return (item for chunk in self.chunks(regimes) for item in chunk.items(plans))
+        return chain.from_iterable(self._items_of(chunk, plans) for chunk in self.chunks(regimes))
 
-    def check_videos(self, regimes: Collection[str] | None = None) -> None:
-        """Before long work, refuse a video that is missing or is not the one that the digest stands for."""
-        videos = {item.video_path: item.id for item in self.items(regimes) if item.video_path}
+    def _items_of(self, chunk: Chunk, plans: bool) -> list[Item]:
+        with self.unchanged():
+            return chunk.items(plans)
+
+    def check_videos(self, regimes: Collection[str] | None = None, items: Iterable[Item] | None = None) -> None:
+        """Before long work, refuse a video that is missing or is not the one that the digest stands for.
+
+        It checks the videos of ``items``, or else those of ``regimes``, or else all.
+        """
+        videos = {i.video_path: i.id for i in (self.items(regimes) if items is None else items) if i.video_path}
         for path, item_id in progress_bar("Checking", len(videos), "videos", videos.items()):
-            with at(f"Item {item_id!r}"):
+            with self.unchanged(), at(f"Item {item_id!r}"):
                 if path in self._hashes:
                     check_file(self.root, path, self._hashes[path])
                 elif not (self.root / path).is_file():
@@ -123,6 +173,9 @@ class Dataset:
         """Open a table after checking its hashes, so that a result's digest is that of the data read."""
         manifest = self.manifest
         self.fetch(manifest.paths_for(table) if fetch_videos else table.paths)
+        root = self.root.resolve()
+        files = [root / path for path in (MANIFEST, *table.paths)]
+        watch = _Watch(self.root, files, partial(_table_is_same, root, table, manifest.digest(table)))
         for path in table.paths:
             check_file(self.root, path, manifest.files[path])
         scorer = (manifest.scorer, manifest.scorer_revision) if table.tier == "measured" else (None, None)
@@ -131,10 +184,16 @@ class Dataset:
         inputs = frozenset(table.inputs)
         if self.download and table.tier != "videos":
             inputs -= {"video_path"}
-        root = self.root.resolve()
         read = partial(_table_chunks, root, table)
         counts = (table.items, dict(table.regimes))
-        return Source(root, table.tier, table.split, *counts, inputs, provenance, read, manifest.files)
+        return Source(root, table.tier, table.split, *counts, inputs, provenance, read, watch, manifest.files)
+
+
+def _table_is_same(root: Path, table: Table, digest: str) -> bool:
+    manifest = read_manifest(root)
+    if table not in manifest.tables or manifest.digest(table) != digest:
+        return False
+    return all(FileHash.of(root / path) == manifest.files[path] for path in table.paths)
 
 
 def _table_chunks(root: Path, table: Table, regimes: Collection[str] | None) -> Iterator[Chunk]:
@@ -164,11 +223,17 @@ def open_dataset(data: str | Path) -> Dataset:
 def _open_jsonl(path: Path, tier: str | None, split: str | None) -> Source:
     if tier or split:
         raise TempRelError(f"{path} is a file of items, with no tiers or splits. Leave out --tier and --split.")
+    digest = sha256_of(path)
+    watch = _Watch(path, [path.absolute()], partial(_file_is_same, path.absolute(), digest))
     census = check_jsonl(path)
     singly = "video_path" in census.inputs and not census.inputs.intersection(CURVES)
     read = partial(line_chunks, path.resolve(), singly=singly)
-    provenance = Provenance(path.name, sha256_of(path))
-    return Source(path.absolute().parent, None, None, census.items, census.regimes, census.inputs, provenance, read)
+    counts = (census.items, census.regimes, census.inputs)
+    return Source(path.absolute().parent, None, None, *counts, Provenance(path.name, digest), read, watch)
+
+
+def _file_is_same(path: Path, digest: str) -> bool:
+    return sha256_of(path) == digest
 
 
 def open_source(data: str | Path | Source, *, tier: str | None = None, split: str | None = None) -> Source:

@@ -13,7 +13,7 @@ from temprel.splits.manifest import read_manifest
 from temprel.splits.schema import check_schema
 from temprel.splits.source import find_item, open_source
 from temprel.splits.tables import table_chunks, table_schema, write_table
-from tests.splits.folders import edit_manifest, rewrite_first_item, write_jsonl
+from tests.splits.folders import add_measured, edit_manifest, generate_tiny, rewrite_first_item, write_jsonl
 
 GOOD = {"id": "a", "evidence": [{"clue": 0, "start_s": 1, "end_s": 2}], "fps": 1, "relevance": [0.1, 0.9, 0.2]}
 
@@ -205,3 +205,28 @@ def test_curves_that_do_not_fit_the_duration_are_counted_aloud(tmp_path, caplog)
     items = [{"id": fps, "evidence": [], "duration_s": 60, "fps": fps, "relevance": [0] * 59} for fps in (1, 2)]
     open_source(write_jsonl(tmp_path / "items.jsonl", *items))
     assert "in 1 items, such as '2'" in caplog.text
+
+
+@pytest.mark.parametrize("tier", ["signals", "videos"])
+def test_a_folder_that_is_replaced_meanwhile_is_named_as_the_cause(tiny, tier):
+    source = open_source(tiny, tier=tier)
+    chunks = list(source.chunks())
+    generate_tiny(tiny, seed=5, overwrite=True)
+    with pytest.raises(TempRelError, match="was replaced while it was being read"), source.unchanged():
+        chunks[0].items()
+    with pytest.raises(TempRelError, match="was replaced"):
+        next(source.items())
+
+
+def test_the_same_data_written_again_is_no_replacement(tiny):
+    source = open_source(tiny, tier="videos")
+    generate_tiny(tiny)
+    add_measured(tiny)
+    assert len(list(source.items())) == 2
+
+
+def test_a_file_that_is_rewritten_meanwhile_is_refused(tmp_path):
+    source = open_source(write_jsonl(tmp_path / "items.jsonl", GOOD))
+    write_jsonl(tmp_path / "items.jsonl", GOOD | {"id": "other"})
+    with pytest.raises(TempRelError, match="was replaced"):
+        list(source.items())
