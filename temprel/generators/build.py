@@ -1,6 +1,7 @@
 """``generate``: a recipe's items and videos, made in resumable pieces and put together as a dataset."""
 
 import errno
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -18,7 +19,7 @@ from temprel.parallel import run_tasks
 from temprel.progress import notice, progress_bar
 from temprel.splits import layout
 from temprel.splits.assembly import Assembly, Shard, read_shard, write_shard
-from temprel.splits.folder import Draft, open_draft
+from temprel.splits.folder import Draft, describe_table, open_draft
 from temprel.splits.item import Item
 from temprel.splits.manifest import FileHash, Footage, Manifest, Origin
 from temprel.splits.tables import table_schema
@@ -81,7 +82,7 @@ def generate(
         footage: A folder of your own videos, to use as backgrounds.
         workers: Local processes; one per core by default. The result does not depend on it.
         scheduler: The address of a Dask scheduler whose workers see ``out`` and ``footage`` at the same paths.
-        overwrite: Allow losing a ``measured`` tier, imported data, or an unfinished run with other settings.
+        overwrite: Allow deleting data in ``out`` that this run does not make again, or another unfinished run.
 
     Returns:
         The new dataset's manifest.
@@ -93,9 +94,7 @@ def generate(
     with open_draft(Path(out), "dataset", [GENERATOR_VERSION, origin.settings]) as draft:
         if draft.recovered and draft.previous:
             return draft.previous
-        if not overwrite:
-            _refuse_losses(draft)
-        draft.discard_rivals()
+        draft.accept_losses(list(_losses(draft.previous, origin)) if draft.previous else [], overwrite=overwrite)
         if draft.resumed:
             notice(f"Resuming the unfinished run in {out}.")
         try:
@@ -120,17 +119,27 @@ def _is_tiny(recipe: Recipe) -> bool:
     return work_s <= _TINY_WORK_S
 
 
-def _refuse_losses(draft: Draft) -> None:
-    previous = draft.previous
-    if previous and previous.origin.imported_from:
-        loss = "imported data"
-    elif previous and "measured" in previous.tiers:
-        loss = "a measured tier"
-    elif draft.rivals():
-        loss = "an unfinished run with other settings"
-    else:
-        return
-    raise TempRelError(f"{draft.folder} holds {loss}, which would be lost. Use another --out, or pass --overwrite.")
+def _losses(previous: Manifest, origin: Origin) -> Iterator[str]:
+    """The earlier dataset's items that a new one lacks. A part with more items starts with the same ones."""
+
+    def parts(made: Origin) -> dict[str, Any]:
+        """The parts, by all that decides their items but the number."""
+        shared = [made.generator_version, made.settings.get("seed"), made.settings.get("footage")]
+        return {
+            json.dumps([shared, {**part, "items": None}], sort_keys=True): part
+            for part in made.settings.get("parts", ())
+        }
+
+    new = parts(origin)
+    remade = {
+        (part["tier"], part["split"], part["regime"])
+        for key, part in parts(previous.origin).items()
+        if key in new and new[key]["items"] >= part["items"]
+    }
+    for table in previous.tables:
+        lost = [regime for regime in table.regimes if (table.tier, table.split, regime) not in remade]
+        if lost or not table.regimes:
+            yield describe_table(previous, table, lost)
 
 
 def _plan_count(part: Part) -> int:
@@ -175,7 +184,9 @@ def _gather(assembly: Assembly, videos: Iterable[_Video]) -> Iterator[Item]:
 
 def _make(recipe: Recipe, work: Path, piece: _Piece) -> _Video | Shard:
     if not work.is_dir():
-        raise TempRelError(f"A worker cannot see {work.parents[1]}. Put --out on a file system that all workers share.")
+        raise TempRelError(
+            f"A worker cannot see {work.parents[1]}. Put the dataset's folder on a file system that all workers share."
+        )
     return _make_video(recipe, work, piece) if piece.part.tier == "videos" else _make_shard(recipe, work, piece)
 
 

@@ -4,7 +4,7 @@ import json
 import math
 import re
 import shutil
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from temprel.limits import MAX_ITEMS, check_limit
 from temprel.progress import progress_bar
 from temprel.splits import layout
 from temprel.splits.assembly import Assembly, write_shard
-from temprel.splits.folder import Draft, open_draft
+from temprel.splits.folder import describe_table, open_draft
 from temprel.splits.item import Item
 from temprel.splits.manifest import FileHash, Manifest, Origin
 from temprel.splits.source import Dataset, open_source
@@ -79,9 +79,10 @@ def import_dataset(
     found = find_videos(names, bases, Path(videos) if videos is not None else None)
     origin = _origin(format, request, split, video_bytes=sum(file.stat().st_size for file in set(found.values())))
     with open_draft(Path(out), "dataset", origin.settings) as draft:
-        if (loss := _loss(draft, origin, split)) and not overwrite:
-            raise TempRelError(f"{out} holds {loss}, which would be lost. Use another --out, or --overwrite.")
-        draft.discard_rivals()
+        distinct = dict.fromkeys(found.values())
+        hashes = {file: FileHash.of(file) for file in progress_bar("Reading videos", len(distinct), "videos", distinct)}
+        losses = _losses(draft.previous, origin, split, set(hashes.values())) if draft.previous else []
+        draft.accept_losses(losses, overwrite=overwrite)
         kept = (
             _without(draft.previous, split)
             if draft.previous and draft.previous.origin.imported_from == format
@@ -89,8 +90,6 @@ def import_dataset(
         )
         assembly = Assembly(draft, list(kept.tables), dict(kept.files)) if kept else Assembly(draft)
         items = with_video_ids(items, found)
-        distinct = dict.fromkeys(found.values())
-        hashes = {file: FileHash.of(file) for file in progress_bar("Reading videos", len(distinct), "videos", distinct)}
         if kept:
             items = _kept_apart(items, found, hashes, split, Dataset(str(out), Path(out), kept))
         _add_tiers(assembly, items, found, hashes, split)
@@ -107,17 +106,14 @@ def _predictions_path(format: str | None, split: str) -> str:
     return f"predictions/{format}{'' if split == 'test' else f'-{split}'}.jsonl"
 
 
-def _loss(draft: Draft, origin: Origin, split: str) -> str | None:
+def _losses(previous: Manifest, origin: Origin, split: str, videos: Set[FileHash]) -> list[str]:
     """What importing a split would destroy, other than the result of this same import."""
-    previous = draft.previous
-    if previous and previous.origin.imported_from != origin.imported_from:
-        return "another dataset"
-    if draft.rivals():
-        return "an unfinished run with other settings"
-    if previous and previous.settings.get(split) not in (None, origin.settings[split]):
-        videos = len(previous.videos(split))
-        return f"another import of the split {split}" + f", with {videos:,} videos" * bool(videos)
-    return f"measured curves of the split {split}" if previous and split in previous.splits("measured") else None
+    lost = list(previous.tables)
+    if previous.origin.imported_from == origin.imported_from:
+        same_videos = all(previous.files[path] in videos for path in previous.videos(split))
+        repeated = same_videos and previous.settings.get(split) == origin.settings[split]
+        lost = [table for table in lost if table.split == split and (table.tier == "measured" or not repeated)]
+    return [describe_table(previous, table) for table in lost]
 
 
 def _without(manifest: Manifest, split: str) -> Manifest:

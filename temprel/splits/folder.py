@@ -9,7 +9,7 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +20,7 @@ from temprel.errors import TempRelError
 from temprel.files import PARTIAL_SUFFIX, atomic_path, sha256_of, write_text
 from temprel.progress import notice
 from temprel.splits.layout import CARD, MANIFEST, inside
-from temprel.splits.manifest import Manifest, read_manifest
+from temprel.splits.manifest import Manifest, Table, read_manifest
 
 _LOCK = ".temprel.lock"
 _WORK = ".temprel-work"
@@ -50,14 +50,23 @@ class Draft:
         """Whether the work folder holds finished files."""
         return _has_progress(self.work)
 
-    def rivals(self) -> list[Path]:
-        """The work folders of unfinished runs of the same kind with other settings."""
-        kind = self.work.name.partition("-")[0]
-        return [work for work in self.work.parent.glob(f"{kind}-*") if work != self.work and _has_progress(work)]
+    def accept_losses(self, losses: Sequence[str], *, overwrite: bool) -> None:
+        """Refuse a run that would destroy work, unless ``overwrite``. Call it before the work starts.
 
-    def discard_rivals(self) -> None:
-        """Delete the unfinished runs with other settings."""
-        for work in self.rivals():
+        Args:
+            losses: The finished data that this run would not make again, a line for each part.
+            overwrite: Go on, and discard the unfinished runs of this kind that have other settings.
+        """
+        kind = self.work.name.partition("-")[0]
+        unfinished = [work for work in self.work.parent.glob(f"{kind}-*") if work != self.work and _has_progress(work)]
+        losses = [*losses, *(["an unfinished run with other settings"] if unfinished else [])]
+        if losses and not overwrite:
+            listed = "".join(f"  {loss}\n" for loss in losses)
+            raise TempRelError(
+                f"This would delete from {self.folder}:\n{listed}"
+                "Use another folder, or allow it with --overwrite (in Python, overwrite=True)."
+            )
+        for work in unfinished:
             shutil.rmtree(work)
 
     def commit(self, manifest: Manifest, staged: Mapping[str, Path]) -> None:
@@ -94,6 +103,16 @@ class Draft:
                 with atomic_path(kept) as partial:
                     shutil.copyfile(card, partial)
             notice(f"{card} was edited, so that version is kept as {kept.name}.")
+
+
+def describe_table(manifest: Manifest, table: Table, regimes: Sequence[str] = ()) -> str:
+    """A table, or some of its regimes, as a line for ``Draft.accept_losses``."""
+    if regimes and set(regimes) != set(table.regimes):
+        items, detail = sum(table.regimes[name] for name in regimes), f" of {', '.join(regimes)}"
+    else:
+        details = {"videos": f" in {len(manifest.videos(table.split)):,} videos", "measured": f" by {manifest.scorer}"}
+        items, detail = table.items, details.get(table.tier, "")
+    return f"{table.tier}, {table.split}: {items:,} items{detail}"
 
 
 def _has_progress(work: Path) -> bool:

@@ -15,7 +15,7 @@ from temprel.splits.folder import open_draft
 from temprel.splits.manifest import read_manifest
 from temprel.splits.source import open_source
 from temprel.splits.validation import validate
-from tests.splits.folders import TINY, add_measured, contents, generate_tiny
+from tests.splits.folders import TINY, add_measured, contents, edit_manifest, generate_tiny
 
 KILLED_IN_THIRD_VIDEO = f"""
 import os, signal, sys
@@ -28,7 +28,7 @@ def render_or_die(plan, path, footage):
         os.truncate(path, 100)
         os.kill(os.getpid(), signal.SIGKILL)
 video.render_video = render_or_die
-build.generate(sys.argv[1], seed=1, **{TINY!r})
+build.generate(sys.argv[1], seed=1, overwrite=True, **{TINY!r})
 """
 
 
@@ -79,7 +79,7 @@ def test_replacing_keeps_what_the_user_added(earlier, unbroken):
     mine = {"notes.txt": b"mine", "videos/test/000/holiday.mp4": b"mine", "signals/mine.parquet": b"mine"}
     for path, content in (mine | {"README.md": b"my card"}).items():
         (earlier / path).write_bytes(content)
-    generate_tiny(earlier, seed=1)
+    generate_tiny(earlier, seed=1, overwrite=True)
     (card,) = earlier.glob("README-edited-*.md")
     assert contents(earlier) == contents(unbroken[1]) | mine | {card.name: b"my card"}
 
@@ -100,7 +100,7 @@ def test_a_file_in_the_way_is_not_overwritten(earlier, unbroken, monkeypatch):
     assert mine.read_text() == "mine" and validate(earlier).ok
     mine.unlink()
     rendered, simulated = watch(monkeypatch, video, "render_video"), watch(monkeypatch, build, "signal_items")
-    generate_tiny(earlier, seed=1)
+    generate_tiny(earlier, seed=1, overwrite=True)
     assert not rendered and not simulated and contents(earlier) == contents(unbroken[1])
 
 
@@ -109,13 +109,48 @@ def test_nothing_is_deleted_through_a_link(earlier, tmp_path):
     (earlier / "videos").symlink_to(tmp_path / "elsewhere")
     before = contents(tmp_path / "elsewhere")
     with pytest.raises(TempRelError, match="points outside"):
-        generate_tiny(earlier, tiers=["signals"])
+        generate_tiny(earlier, tiers=["signals"], overwrite=True)
     assert contents(tmp_path / "elsewhere") == before
+
+
+@pytest.mark.parametrize(
+    ("change", "lost"),
+    [
+        ({"tiers": ["signals"]}, ["videos, test: 2 items in 2 videos", "videos, validation: 2 items in 2 videos"]),
+        ({"splits": ["test"]}, ["signals, validation: 2 items", "videos, validation: 2 items in 2 videos"]),
+        *[
+            (change, 4)
+            for change in ({"seed": 5}, {"items": 1}, {"duration_s": 21}, {"regimes": ["dense"], "duration_s": 90})
+        ],
+    ],
+)
+def test_finished_data_is_deleted_only_on_request(earlier, unbroken, change, lost):
+    with pytest.raises(TempRelError, match="--overwrite") as refusal:
+        generate_tiny(earlier, **change)
+    listed = [line.strip() for line in str(refusal.value).splitlines()[1:-1]]
+    assert lost in (listed, len(listed)) and contents(earlier) == contents(unbroken[0])
+
+
+def test_a_run_that_makes_everything_again_needs_no_permission(tmp_path):
+    options = {"tiers": ["signals"], "splits": ["test"], "duration_s": 90}
+    ids = []
+    for change in ({}, {}, {"items": 3, "regimes": ["dense", "sparse"]}):
+        generate_tiny(tmp_path, **options, **change)
+        ids.append({item.id for item in open_source(tmp_path).items()})
+    assert ids[0] == ids[1] < ids[2]
+    with pytest.raises(TempRelError, match="signals, test: 3 items of dense\n"):
+        generate_tiny(tmp_path, **options, items=3)
+
+
+def test_another_generators_data_is_not_made_again(earlier):
+    edit_manifest(earlier, lambda manifest: manifest["origin"].update(generator_version=0))
+    with pytest.raises(TempRelError, match="signals, test: 2 items"):
+        generate_tiny(earlier)
 
 
 def test_a_measured_tier_is_lost_only_on_request(earlier, unbroken):
     add_measured(earlier)
-    with pytest.raises(TempRelError, match=r"a measured tier.*--overwrite"):
+    with pytest.raises(TempRelError, match=r"(?s)measured, test: 2 items by toy.*--overwrite"):
         generate_tiny(earlier)
     generate_tiny(earlier, overwrite=True)
     assert contents(earlier) == contents(unbroken[0]) and not (earlier / "measured").exists()
@@ -125,9 +160,9 @@ def test_a_killed_run_resumes(earlier, unbroken, monkeypatch):
     assert subprocess.run([sys.executable, "-c", KILLED_IN_THIRD_VIDEO, earlier]).returncode == -signal.SIGKILL
     assert contents(earlier) == contents(unbroken[0])
     with pytest.raises(TempRelError, match="an unfinished run with other settings"):
-        generate_tiny(earlier, seed=2)
+        generate_tiny(earlier)
     rendered = watch(monkeypatch, video, "render_video")
-    generate_tiny(earlier, seed=1)
+    generate_tiny(earlier, seed=1, overwrite=True)
     assert len(rendered) == 2 and contents(earlier) == contents(unbroken[1])
     assert not (earlier / ".temprel-work").exists()
 
@@ -135,17 +170,17 @@ def test_a_killed_run_resumes(earlier, unbroken, monkeypatch):
 def test_a_full_disk_keeps_the_earlier_dataset_and_the_finished_work(earlier, unbroken, monkeypatch):
     watch(monkeypatch, build, "signal_items", fail_at=3)
     with pytest.raises(TempRelError, match="no room left"):
-        generate_tiny(earlier, seed=1)
+        generate_tiny(earlier, seed=1, overwrite=True)
     assert contents(earlier) == contents(unbroken[0]) and not list(earlier.rglob("*.partial"))
     rendered, simulated = watch(monkeypatch, video, "render_video"), watch(monkeypatch, build, "signal_items")
-    generate_tiny(earlier, seed=1)
+    generate_tiny(earlier, seed=1, overwrite=True)
     assert (len(rendered), len(simulated)) == (0, 2) and contents(earlier) == contents(unbroken[1])
 
 
 @pytest.mark.parametrize("error", [KeyboardInterrupt, SystemExit], ids=["Ctrl-C", "kill"])
 def test_a_stop_at_any_rename_is_made_good(tmp_path, monkeypatch, error):
     """Nothing catches SystemExit, so it stands for a kill. Ctrl-C has to leave a whole dataset by itself."""
-    options = {"tiers": ["signals"], "splits": ["test"], "items": 1}
+    options = {"tiers": ["signals"], "splits": ["test"], "items": 1, "overwrite": True}
     wholes = []
     for seed in (0, 1):
         generate_tiny(tmp_path / str(seed), seed=seed, **options)

@@ -167,11 +167,11 @@ def test_videos_join_the_dataset_and_stay_apart(read, releases, tmp_path):
 def test_another_dataset_is_replaced_only_on_request(read, cli, tmp_path):
     for _ in range(2):
         read("csv", "id,start,end\na,1,2")
-    with pytest.raises(TempRelError, match="imported data, which would be lost"):
+    with pytest.raises(TempRelError, match="imported, test: 1 items"):
         generate_tiny(tmp_path / "out")
     (tmp_path / "labels.txt").write_text("id,start,end\nb,1,2")
     command = ("import", "csv", tmp_path / "labels.txt", "--out", tmp_path / "out")
-    assert "would be lost" in cli(*command).stderr
+    assert "would delete" in cli(*command).stderr
     assert "1 test items" in cli(*command, "--overwrite").stdout
     assert "claims no licence" in (card := (tmp_path / "out/README.md").read_text()) and "license:" not in card
 
@@ -196,6 +196,15 @@ def test_a_video_that_changed_through_its_link_is_refused(read, clips, tmp_path)
         evaluate(tmp_path / "out", "ears", 1)
 
 
+def test_other_videos_of_the_same_size_do_not_replace_imported_ones(read, clips):
+    read("csv", "id,start,end,video\na,1,2,road.mp4", videos=clips)
+    content = (clips / "road.mp4").read_bytes()
+    (clips / "road.mp4").unlink()
+    (clips / "road.mp4").write_bytes(content[::-1])
+    with pytest.raises(TempRelError, match="videos, test: 1 items in 1 videos"):
+        read("csv", "id,start,end,video\na,1,2,road.mp4", videos=clips)
+
+
 def test_splits_are_imported_one_by_one_and_stay_apart(read, clips, tmp_path):
     def ids():
         return {
@@ -213,7 +222,7 @@ def test_splits_are_imported_one_by_one_and_stay_apart(read, clips, tmp_path):
     ]:
         with pytest.raises(TempRelError, match=message):
             read("csv", header + row, split="train")
-    with pytest.raises(TempRelError, match="another import of the split validation, with 1 videos"):
+    with pytest.raises(TempRelError, match="videos, validation: 1 items in 1 videos"):
         read("csv", header + "c,1,2,", split="validation")
     read("csv", header + "c,1,2,", split="validation", overwrite=True)
     assert ids() == {"test": ["a"], "validation": ["c"]} and len(list(out.rglob("*.mp4"))) == 1

@@ -45,7 +45,7 @@ def test_data_dir_gives_a_video_column_of_the_listed_videos(tiny, load):
 def test_rows_are_fresh_after_generating_again(tmp_path, load, tier, options):
     seen = []
     for seed in (0, 1):
-        generate_tiny(tmp_path / "data", seed=seed, tiers=[tier], splits=["test"], items=1)
+        generate_tiny(tmp_path / "data", seed=seed, tiers=[tier], splits=["test"], items=1, overwrite=True)
         seen.append(list(load(tmp_path / "data", **options)["id"]))
         assert seen[-1] == [item.id for item in open_source(tmp_path / "data").items()]
     assert seen[0] != seen[1]
