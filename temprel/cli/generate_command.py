@@ -31,11 +31,11 @@ def _settings(_context: click.Context, _option: click.Parameter, pairs: tuple[st
 @click.option("--footage", metavar="DIR", help="Use your own videos as backgrounds.")
 @click.option("--workers", type=int, metavar="N", help="Local processes.  [default: one per core]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on a Dask cluster that shares the file system.")
-@click.option("--overwrite", is_flag=True, help="Allow losing a measured tier, imported data or an unfinished run.")
+@click.option("--overwrite", is_flag=True, help="Allow losing data in DIR that this run does not make again.")
 def command(out: str, **options: Any) -> None:
     """Build a dataset whose evidence intervals are known exactly.
 
-    It replaces its own earlier output and touches nothing else. An interrupted run resumes when it is run again.
+    Files that it did not make are never touched. An interrupted run resumes when it is run again.
     """
     from temprel.generators.build import generate
 

@@ -31,12 +31,12 @@ def read_footage(folder: Path) -> tuple[FootageSource, ...]:
     from temprel.media.decode import find_videos, probe
 
     if not folder.is_dir():
-        raise TempRelError(f"{folder}: no such folder. --footage takes a folder of videos.")
+        raise TempRelError(f"{folder}: no such folder. Footage is a folder of videos.")
     videos = find_videos([folder])
     generated = _generated_files({parent for path in videos for parent in path.resolve().parents})
     paths = [path for path in videos if path.resolve() not in generated]
     if not paths:
-        raise TempRelError(f"{folder} holds only videos that TempRel generated. Give --footage videos of your own.")
+        raise TempRelError(f"{folder} holds only videos that TempRel generated. Use videos of your own as footage.")
     by_digest = {sha256_of(path): path for path in progress_bar("Reading footage", len(paths), "files", paths[::-1])}
     return tuple(
         FootageSource(path.name, digest, probe(path).duration_s or 0.0, _DEAL[turn % len(_DEAL)], path.resolve())
@@ -51,7 +51,7 @@ def footage_for(folder: Path, splits: Sequence[str]) -> tuple[FootageSource, ...
         if all(source.split != split for source in sources):
             raise TempRelError(
                 f"{folder}: {len(sources)} distinct video(s) leave none for the split {split}, and no file may serve "
-                f"two splits.\nIt takes {_DEAL.index(split) + 1} or more. Add videos, or pass --split test."
+                f"two splits.\nIt takes {_DEAL.index(split) + 1} or more. Add videos, or generate only the split test."
             )
     used = tuple(source for source in sources if source.split in splits)
     if kept := sorted({source.split for source in sources} - set(splits)):

@@ -74,10 +74,10 @@ def check_fit(regime: Regime, settings: Settings, chosen: Sequence[str]) -> None
             least = {key: getattr(trial, key) for key in sizes if key in regime.keys}
             asked = ", ".join(f"{key}={getattr(value, 'low', value):g}" for key, value in least.items())
             enough_s = _enough_s(regime, trial, shortest_s)
-            longer = f"Raise --duration to {enough_s} or more, or" if enough_s else "No --duration is enough:"
+            longer = f"Raise the duration to {enough_s} or more, or" if enough_s else "No duration is enough:"
             raise TempRelError(
                 f"{regime.name}: {asked} cannot fit into {shortest_s:g} s, as each clue needs a second or more and "
-                f"scenes do not overlap.\n{longer} change these with --set."
+                f"scenes do not overlap.\n{longer} change these settings."
             )
 
 
@@ -115,7 +115,7 @@ def _lay_out(regime: Regime, settings: Settings, frames: int, rng: np.random.Gen
         except NoRoomError:
             continue
     raise TempRelError(
-        f"{regime.name}: the stories do not fit into {frames / settings.video_fps:g} s. Raise --duration."
+        f"{regime.name}: the stories do not fit into {frames / settings.video_fps:g} s. Raise the duration."
     )
 
 

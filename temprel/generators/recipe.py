@@ -19,10 +19,12 @@ from temprel.generators.regimes import REGIMES
 from temprel.generators.settings import KEYS, Settings, read_value, show_value
 from temprel.limits import MAX_ITEMS, check_limit
 from temprel.splits.layout import SPLITS
-from temprel.splits.records import at
+from temprel.splits.records import at, wrong_value
 
 TIERS = ("signals", "videos")
 _OPTIONS = ("preset", "seed", "tiers", "regimes", "splits", "items")
+# Enough for a seed of 128 bits.
+_MOST_DIGITS = 39
 
 
 @dataclass(frozen=True)
@@ -96,10 +98,10 @@ def make_recipe(
     regimes = _names("regime", regimes or filed.get("regimes") or list(REGIMES), REGIMES)
     splits = _names("split", splits or filed.get("splits") or list(sizes.videos), SPLITS)
     if items is None and (missing := [split for split in splits if split not in sizes.videos]):
-        raise TempRelError(f"The preset {preset_name} has no size for the split {missing[0]}. Give one with --items.")
+        raise TempRelError(f"The preset {preset_name} has no size for the split {missing[0]}. Give a number of items.")
 
     if duration_s is not None and "duration_s" in (settings or {}):
-        raise TempRelError("The length is given twice, by --duration and by the setting duration_s. Keep one.")
+        raise TempRelError("The length is given twice, as the duration and as the setting duration_s. Keep one.")
     typed = dict(settings or {}) | ({} if duration_s is None else {"duration_s": duration_s})
     changes: dict[str, dict[str, Any]] = {name: {} for name in regimes}
     with at(str(recipe)):
@@ -113,7 +115,7 @@ def make_recipe(
             for split in splits:
                 count = items or (sizes.signal_items[split] if tier == "signals" else each * sizes.videos[split])
                 parts.append(Part(tier, name, split, count, each, merged))
-    check_limit("The number of items", sum(part.items for part in parts), MAX_ITEMS, "Lower --items.")
+    check_limit("The number of items", sum(part.items for part in parts), MAX_ITEMS, "Ask for fewer items.")
 
     sources = () if footage is None else footage_for(Path(footage), splits)
     listed = tuple(f"{name}.{key}={show_value(value)}" for name in regimes for key, value in changes[name].items())
@@ -122,11 +124,16 @@ def make_recipe(
 
 def _read_toml(path: Path) -> tuple[dict[str, Any], dict[str, object]]:
     """A recipe file's options, and its settings under the keys that ``--set`` takes."""
+    with open_text(path) as stream:
+        text = stream.read()
     try:
-        with open_text(path) as stream:
-            table = tomllib.loads(stream.read())
+        table = tomllib.loads(text)
+        # Dotted keys nest tables without recursion in the parser, and hexadecimal numbers have no limit there.
+        repr(table)
     except tomllib.TOMLDecodeError as error:
         raise TempRelError(f"{path}: not valid TOML: {error}.") from error
+    except (RecursionError, ValueError) as error:
+        raise TempRelError(f"{path}: a value is nested too deeply or has too many digits.") from error
     options = {key: table.pop(key) for key in _OPTIONS if key in table}
     settings: dict[str, object] = {}
     with at(str(path)):
@@ -196,6 +203,6 @@ def _names(what: str, chosen: object, known: Iterable[str]) -> list[str]:
 
 
 def _whole(name: str, value: object, least: int) -> int:
-    if not str(value).isdecimal() or int(str(value)) < least:
-        raise TempRelError(f"{name} is {value!r}; it must be a whole number, {least} or more.")
+    if not str(value).isdecimal() or len(str(value)) > _MOST_DIGITS or int(str(value)) < least:
+        raise wrong_value(name, value, f"a whole number, {least} or more, of at most {_MOST_DIGITS} digits")
     return int(str(value))

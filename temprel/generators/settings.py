@@ -2,6 +2,7 @@
 
 import math
 import re
+import reprlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -93,7 +94,9 @@ def read_value(name: str, value: object, families: Sequence[str]) -> Range | int
     except ValueError:
         numbers = []
     if not 1 <= len(numbers) <= (1 if key.form == "whole" else 2) or not all(map(math.isfinite, numbers)):
-        raise TempRelError(f"{name} is {value!r}, which is no number or range that it takes. Write it like {example}.")
+        raise TempRelError(
+            f"{name} is {reprlib.repr(value)}, which is no number or range that it takes. Write it like {example}."
+        )
     span = Range(numbers[0], numbers[-1])
     if span.low > span.high:
         raise TempRelError(f"{name} is {value!r}, which ends before it starts. Write the lower end first.")

@@ -30,10 +30,10 @@ def encode(
     with av.open(str(path), "w", format="mp4", options={"movflags": "+faststart"}) as container:
         video = container.add_stream("libx264", plan.video_fps, dict(x264))
         assert isinstance(video, av.VideoStream)
-        video.width, video.height, video.pix_fmt = plan.width, plan.height, "yuv420p"
+        codec = video.codec_context
+        codec.width, codec.height, codec.pix_fmt, codec.colorspace = plan.width, plan.height, "yuv420p", _BT601
         # One thread gives the same bytes on any number of cores.
-        video.codec_context.thread_count = 1
-        video.codec_context.colorspace = _BT601
+        codec.thread_count = 1
         audio = container.add_stream("aac", SAMPLE_RATE_HZ, dict(_AAC_OPTIONS), layout="mono", bit_rate=16_000)
         seconds = iter(sound)
         for index, packed in enumerate(frames):

@@ -32,7 +32,7 @@ def test_arguments_win_over_the_file_and_a_regime_over_the_rest(tmp_path):
     [
         ({"duration_s": 5, "settings": {"clues": 6}, "regimes": ["extended"]}, "clues=6.* cannot fit into 5 s"),
         ({"duration_s": 60, "settings": {"distance_s": "2..500"}}, "distance_s=500.* cannot fit"),
-        ({"settings": {"coverage": 0.9}}, "extended: stories=2.*\nNo --duration is enough"),
+        ({"settings": {"coverage": 0.9}}, "extended: stories=2.*\nNo duration is enough"),
         ({"settings": {"family": "order"}}, r"For dense \(REGIME.family"),
         ({"settings": {"decoy": 1}}, "Did you mean 'decoys'"),
         ({"settings": {"cue": "sneaky"}}, "Unknown cue 'sneaky'"),
@@ -50,7 +50,7 @@ def test_arguments_win_over_the_file_and_a_regime_over_the_rest(tmp_path):
         ({"duration_s": 60, "settings": {"duration_s": 90}}, "given twice"),
         ({"items": 0}, "1 or more"),
         ({"seed": -1}, "0 or more"),
-        ({"splits": ["train"]}, "--items"),
+        ({"splits": ["train"]}, "number of items"),
         ({"regimes": ["hierarchal"]}, "Did you mean 'hierarchical'"),
         ({"recipe": "absent.toml"}, "no such file"),
     ],
@@ -81,7 +81,7 @@ def test_the_recorded_command_rebuilds_the_dataset(cli, tmp_path):
 def test_a_refusal_names_the_least_duration_that_fits(regime):
     with pytest.raises(TempRelError) as refusal:
         make_recipe(regimes=regime, duration_s=2)
-    least_s = int(re.search(r"--duration to (\d+)", str(refusal.value))[1])
+    least_s = int(re.search(r"duration to (\d+)", str(refusal.value))[1])
     assert make_recipe(regimes=regime, duration_s=least_s).parts
     with pytest.raises(TempRelError, match="cannot fit"):
         make_recipe(regimes=regime, duration_s=least_s - 1)
@@ -96,11 +96,16 @@ def test_a_refusal_names_the_least_duration_that_fits(regime):
         ("dense = 3", "dense is a regime"),
         ("[dense]\nclues = 4\nitems = 3", "Move it above"),
         ("[clues]\nlow = 2", "no number or range"),
+        pytest.param("clues = " + "[" * 5000 + "]" * 5000, "nested too deeply", id="brackets"),
+        pytest.param("clues" + ".a" * 2000 + " = 1", "nested too deeply|no number or range", id="dotted keys"),
+        pytest.param("clues = " + "9" * 400, "no number or range", id="400 digits"),
+        pytest.param("items = " + "9" * 400, "at most 39 digits", id="400 digits of items"),
+        pytest.param("seed = " + "9" * 5000, "too many digits", id="5000 digits"),
     ],
 )
 def test_a_fault_in_a_recipe_names_the_file(tmp_path, text, message):
     (path := tmp_path / "recipe.toml").write_text(text)
-    with pytest.raises(TempRelError, match=rf"recipe\.toml: .*{message}"):
+    with pytest.raises(TempRelError, match=rf"recipe\.toml: .*({message})"):
         make_recipe(recipe=path)
 
 

@@ -53,6 +53,7 @@ def test_things_are_visible_on_the_first_and_last_frame_of_their_spans_and_not_b
     assert assert_labels_match_pixels(Plan.from_json(item.plan), decoded(smoke / item.video_path)) >= 4
 
 
+@pytest.mark.filterwarnings("error::DeprecationWarning")
 def test_a_mishap_is_visible_exactly_during_its_span(tmp_path):
     (plan,) = plans("sparse", 1, 12, cue="stealthy", clues=1, decoys=0)
     render_video(plan, tmp_path / "a.mp4")
