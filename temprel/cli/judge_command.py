@@ -34,6 +34,8 @@ def command(
     urls = _one_each("--judge-endpoint", judge_endpoint, judges, shared.endpoint)
     variables = _one_each("--judge-api-key-env", judge_api_key_env, judges, None)
     # A key is meant for one server, so it reaches no other unless the user says so.
+    if len(judge_api_key_env) == 1 < len(set(urls)):
+        raise TempRelError("One --judge-api-key-env for several servers. Give one for each judge, or '' for no key.")
     keyed_url = shared.endpoint or (urls[0] if len(set(urls)) == 1 else None)
     panel = [
         replace(

@@ -20,7 +20,7 @@ _OPTIONS = (
     click.argument("data", default="temprel-data"),
     click.option("--model", metavar="NAME", help="ORG/NAME or a folder (default: SmolVLM2-256M); or a served model."),
     click.option("--endpoint", metavar="URL", help="An OpenAI-compatible server. Without it the model runs here."),
-    click.option("--api-key-env", default="OPENAI_API_KEY", metavar="NAME", help="Default: OPENAI_API_KEY."),
+    click.option("--api-key-env", metavar="NAME", help="The variable with the key. For OpenAI: OPENAI_API_KEY."),
     click.option("--timeout", "timeout_s", default=120.0, metavar="SECONDS", help="For one request. Default: 120."),
     click.option("--retries", default=4, metavar="N", help="After a time-out, 429 or empty reply. Default: 4."),
     click.option("--concurrency", default=4, metavar="N", help="The most requests in flight. Default: 4."),

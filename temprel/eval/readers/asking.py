@@ -17,6 +17,8 @@ from temprel.selectors.candidates import whole_number
 DEFAULT_MAX_SIDE = 768
 
 _KIND = "replies"
+# Raise this whenever a change to a back end changes its replies.
+_VERSION = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +33,8 @@ class Reader:
     """A model with its limits on reply length and picture size. A name or a folder stands for a ``LocalModel``."""
 
     def __init__(self, model: Backend | str | Path, max_tokens: int, max_side: int = DEFAULT_MAX_SIDE) -> None:
-        self.max_tokens = whole_number("--max-tokens", max_tokens, least=1)
-        self.max_side = whole_number("--max-side", max_side, least=16)
+        self.max_tokens = whole_number("max_tokens", max_tokens, least=1)
+        self.max_side = whole_number("max_side", max_side, least=16)
         self.backend = model if isinstance(model, Backend) else LocalModel(model)
 
     def describe(self) -> dict[str, object]:
@@ -51,7 +53,7 @@ class Reader:
             # Saving a picture changes it, so threads do not share one.
             frames = [(time_s, pictures[time_s].copy()) for time_s in prompt.times_s]
             reply = self.backend.reply(frames, prompt.text, self.max_tokens)
-            if reply.text:
+            if reply.text and not reply.refused:
                 write_entry(_KIND, keys[prompt], {"text": reply.text, "confidence": reply.confidence or math.nan})
             return prompt, reply
 
@@ -64,7 +66,7 @@ class Reader:
 
     def _key(self, video: Path, prompt: Prompt) -> Key:
         frames: Key = (content_digest(video), self.max_side, *prompt.times_s) if prompt.times_s else ()
-        return (self.backend.identity, self.max_tokens, prompt.text, *frames)
+        return (_VERSION, self.backend.identity, self.max_tokens, prompt.text, *frames)
 
     def _pictures(self, video: Path, times_s: list[float]) -> dict[float, Image.Image]:
         pictures = {}

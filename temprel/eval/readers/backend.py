@@ -7,15 +7,25 @@ from typing import TypeAlias
 
 from PIL import Image
 
+from temprel.errors import TempRelError
+
 Frames: TypeAlias = Sequence[tuple[float, Image.Image]]
+
+TOO_MUCH_INPUT = "Lower k (-k) or max_side (--max-side), or use per_frame (--per-frame)."
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """What a model said. ``confidence`` is the probability of its least likely token, where that is known."""
+    """What a model said.
+
+    Attributes:
+        confidence: The probability of its least likely token, where that is known.
+        refused: The model or its server declined these frames or this text.
+    """
 
     text: str
     confidence: float | None = None
+    refused: bool = False
 
 
 class Backend(ABC):
@@ -36,3 +46,8 @@ class Backend(ABC):
     @abstractmethod
     def reply(self, frames: Frames, text: str, max_tokens: int) -> Reply:
         """Show each frame with its time in seconds, then the text, and decode greedily."""
+
+
+def cut_off_error(name: str, max_tokens: int) -> TempRelError:
+    """The error for a reply that ended before the model had finished thinking."""
+    return TempRelError(f"{name} used all {max_tokens} tokens before it answered. Raise max_tokens (--max-tokens).")

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from temprel.errors import TempRelError, import_extra
-from temprel.eval.readers.backend import Backend, Frames, Reply
+from temprel.eval.readers.backend import TOO_MUCH_INPUT, Backend, Frames, Reply, cut_off_error
+from temprel.eval.readers.replies import THOUGHT_END, THOUGHT_START, without_thoughts
 from temprel.keyframes.chat import chat_message
 from temprel.scorers.hardware import best_hardware, import_torch, to_array
 from temprel.scorers.weights import TRANSFORMERS_CONFIG, Weights, folder_weights, hub_weights, loading
@@ -16,6 +17,8 @@ from temprel.scorers.weights import TRANSFORMERS_CONFIG, Weights, folder_weights
 DEFAULT_MODEL = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
 
 _REMEMBERED_FRAMES = 64
+# Tiling is meant for documents; it would make each frame cost over ten times as much.
+_TILING_SWITCHES = ("do_image_splitting", "crop_to_patches", "do_pan_and_scan", "split_image", "slice_mode")
 
 
 class LocalModel(Backend):
@@ -27,7 +30,7 @@ class LocalModel(Backend):
         if not folder.is_dir() and not is_repository:
             raise TempRelError(
                 f"The model {str(name)!r} is neither a folder nor ORG/NAME on the Hub.\n"
-                "For a model behind an API, name its server with --endpoint."
+                "For a model behind an API, name its server with --endpoint, or pass an Endpoint."
             )
         import_extra("torch", "models", "Running a model locally")
         with _as_model_errors(str(name)):
@@ -40,21 +43,39 @@ class LocalModel(Backend):
     def reply(self, frames: Frames, text: str, max_tokens: int) -> Reply:
         processor, model = _load(self._weights)
         message = chat_message(frames, text, "transformers")
+        untiled = {name: False for name in _TILING_SWITCHES if hasattr(processor.image_processor, name)}
+        as_tensors = {"tokenize": True, "return_dict": True, "return_tensors": "pt", "processor_kwargs": untiled}
         try:
-            inputs = processor.apply_chat_template(
-                [message], add_generation_prompt=True, tokenize=True, return_dict=True, return_tensors="pt"
-            ).to(model.device, dtype=model.dtype)
+            inputs = processor.apply_chat_template([message], add_generation_prompt=True, **as_tensors)
             output = model.generate(
-                **inputs, max_new_tokens=max_tokens, do_sample=False, output_scores=True, return_dict_in_generate=True
+                **inputs.to(model.device, dtype=model.dtype),
+                max_new_tokens=max_tokens,
+                do_sample=False,
+                output_scores=True,
+                return_dict_in_generate=True,
             )
         except (RuntimeError, ValueError, IndexError) as error:
             reason = str(error).strip().partition("\n")[0][:200]
-            raise TempRelError(
-                f"{self.name} failed on {len(frames)} frames: {reason}\nTry a lower -k, or --per-frame."
-            ) from error
-        tokens = output.sequences[0, -len(output.scores) :]
-        confidence = min(float(scores.float().softmax(-1).max()) for scores in output.scores)
-        return Reply(processor.decode(tokens, skip_special_tokens=True).strip(), confidence)
+            raise TempRelError(f"{self.name} failed on {len(frames)} frames: {reason}\n{TOO_MUCH_INPUT}") from error
+        tokens = output.sequences[0, -len(output.scores) :].tolist()
+        said = _decode(processor.tokenizer, tokens)
+        # Some chat templates open the thought themselves, at the end of the prompt.
+        last_word = _decode(processor.tokenizer, inputs["input_ids"][0].tolist()).split()[-1]
+        if THOUGHT_START.search(last_word) and not THOUGHT_END.search(last_word):
+            said = f"<think>{said}"
+        if len(tokens) == max_tokens and not without_thoughts(said):
+            raise cut_off_error(self.name, max_tokens)
+        return Reply(said, min(float(scores.float().softmax(-1).max()) for scores in output.scores))
+
+
+def _decode(tokenizer: Any, tokens: list[int]) -> str:
+    """The text without its special tokens, except those that mark a thought."""
+    hidden = {
+        number
+        for number, token in tokenizer.added_tokens_decoder.items()
+        if token.special and not (THOUGHT_START.match(token.content) or THOUGHT_END.match(token.content))
+    }
+    return str(tokenizer.decode([token for token in tokens if token not in hidden])).strip()
 
 
 @functools.cache
@@ -65,12 +86,21 @@ def _load(weights: Weights) -> tuple[Any, Any]:
     with _as_model_errors(weights.name):
         processor = transformers.AutoProcessor.from_pretrained(source, **options)
         model = transformers.AutoModelForImageTextToText.from_pretrained(source, dtype=hardware.precision, **options)
-    # Tiling is meant for documents; it would make each frame cost over ten times as much.
-    if hasattr(getattr(processor, "image_processor", None), "do_image_splitting"):
-        processor.image_processor.do_image_splitting = False
     if model.config.model_type in ("smolvlm", "idefics3"):
         _remember_frames(model.model.vision_model)
-    return processor, model.eval().to(hardware.device)
+    if model.config.model_type == "llava_onevision":
+        _treat_one_frame_as_several(processor.image_processor)
+    try:
+        return processor, model.eval().to(hardware.device)
+    except import_torch().OutOfMemoryError as error:
+        remedy = "Choose a smaller model, or serve this one and give its endpoint."
+        raise TempRelError(f"{weights.name} does not fit in the GPU's memory. {remedy}") from error
+
+
+def _treat_one_frame_as_several(image_processor: Any) -> None:
+    """LLaVA-OneVision has no switch for tiling: it tiles an image exactly when the count in its prompt is one."""
+    preprocess = super(type(image_processor), image_processor).preprocess
+    image_processor.preprocess = lambda images, **options: preprocess(images, [max(2, len(images[0]))], **options)
 
 
 def _remember_frames(tower: Any) -> None:

@@ -16,7 +16,11 @@ HANG = object()
 
 class Request(NamedTuple):
     body: dict
-    authorization: str
+    headers: dict
+
+    @property
+    def authorization(self):
+        return self.headers.get("Authorization")
 
     @property
     def text(self):
@@ -50,9 +54,7 @@ def completion(text, finish_reason="stop"):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        request = Request(
-            json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.headers["Authorization"]
-        )
+        request = Request(json.loads(self.rfile.read(int(self.headers["Content-Length"]))), dict(self.headers))
         self.server.requests.append(request)
         response = self.server.respond(request)
         if response is HANG:

@@ -76,6 +76,7 @@ def test_a_failed_run_resumes_and_a_finished_one_asks_nothing(items, serve):
 def test_the_command_prints_writes_and_keeps_the_key_to_itself(items, serve, cli, tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-made-up-for-this-test")
     command = ("answer", items, "-k", 1, "--limit", 4, "--model", "m", "--endpoint", serve(sighted).url)
+    command += ("--api-key-env", "OPENAI_API_KEY")
     table = cli(*command, "--per-item", tmp_path / "out.jsonl")
     assert "Found less missed" in table.stdout and max(map(len, table.stdout.splitlines())) <= 80
     lines = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]

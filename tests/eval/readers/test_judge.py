@@ -57,10 +57,11 @@ def test_the_command_keeps_each_key_to_its_own_server(items, serve, cli, tmp_pat
     monkeypatch.setenv("OTHER_KEY", "second-made-up-key")
     first, second = serve(respond), serve(respond)
     command = ["judge", items, "--selector", "oracle", "--selector", "uniform", "-k", 1]
-    command += ["--model", "fair", "--endpoint", first.url, "--judge-endpoint", second.url, "--judge", "fair"]
+    command += ["--model", "fair", "--endpoint", first.url, "--api-key-env", "OPENAI_API_KEY"]
+    command += ["--judge-endpoint", second.url, "--judge", "fair"]
     table = cli(*command, "--judge", "contrary", "--per-item", tmp_path / "out.jsonl").stdout
     assert "Agreement of fair and contrary: 0.00" in table and max(map(len, table.splitlines())) <= 80
-    assert {request.authorization for request in second.requests} == {"Bearer none"}
+    assert {request.authorization for request in second.requests} == {None}
     line = json.loads((tmp_path / "out.jsonl").read_text().splitlines()[1])
     assert [ballot["winner"] for ballot in line["ballots"]["fair"]] == ["oracle"] * 3
 
