@@ -52,7 +52,7 @@ def _evidence(spans: object) -> tuple[Span, ...]:
     if not isinstance(spans, list) or not all(isinstance(span, dict) for span in spans):
         raise wrong_value("evidence", spans, f"a list of spans such as {_SPAN_FORM}, or [] for none")
     clues = [span.get("clue") for span in spans]
-    if not all(type(clue) is int for clue in clues):
+    if not all(type(clue) is int and _fits_a_column(clue) for clue in clues):
         clues = number_clues([None if clue is None else label("clue", clue) for clue in clues])
     return tuple(
         Span(
@@ -78,7 +78,13 @@ def _factors(factors: object) -> dict[str, FactorValue]:
     for name, value in given.items():
         if isinstance(value, float):
             number(f"factors.{name}", value)
+        elif isinstance(value, int) and not _fits_a_column(value):
+            raise wrong_value(f"factors.{name}", value, "a number of at most 18 digits, or text")
     return given
+
+
+def _fits_a_column(whole: int) -> bool:
+    return abs(whole) < 2**63
 
 
 def _is_missing(value: object) -> bool:

@@ -44,6 +44,7 @@ class Item:
     query_embedding: Floats | None = None
     video_path: str | None = None
     plan: str | None = None
+    change: Floats | None = None
 
     @property
     def covered_s(self) -> float | None:
@@ -57,7 +58,7 @@ class Item:
         return self.duration_s or self.covered_s
 
 
-CURVES = ("relevance", "motion", "audio")
+CURVES = ("relevance", "motion", "audio", "change")
 ARRAYS = (*CURVES, "embeddings", "query_embedding")
 INPUTS = (*CURVES, "embeddings", "video_path", "question", "duration_s")
 

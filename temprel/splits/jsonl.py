@@ -1,7 +1,7 @@
 """A user's JSONL file of items."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from temprel.errors import TempRelError
@@ -26,10 +26,11 @@ class LineChunk:
         """The number of items."""
         return len(self.lines)
 
-    def items(self, plans: bool = False) -> list[Item]:
-        """Parse the items; ``plan`` is kept only if asked for."""
-        items = [item_from_record(parse_record(line)) for line in self.lines]
-        return items if plans else [replace(item, plan=None) for item in items]
+    def items(self, plans: bool = False, embeddings: bool = True) -> list[Item]:
+        """Parse the items. ``plan`` and ``embeddings`` can be left out, as with a table."""
+        wanted = {"plan": plans, "embeddings": embeddings}
+        records = map(parse_record, self.lines)
+        return [item_from_record({name: r[name] for name in r if wanted.get(name, True)}) for r in records]
 
 
 def check_jsonl(path: Path) -> Census:

@@ -35,7 +35,7 @@ def table_schema(tier: str, factor_types: Mapping[str, type]) -> pa.Schema:
     if tier != "videos":
         # Real curves keep every digit, so that stored curves give the same picks as the files that they came from.
         columns |= dict.fromkeys(CURVES, pa.list_(pa.float32() if tier == "signals" else pa.float64()))
-    if tier == "measured":
+    if tier in ("signals", "measured"):
         columns |= {"embeddings": pa.list_(pa.list_(pa.float32())), "query_embedding": pa.list_(pa.float32())}
     if tier in ("videos", "measured"):
         columns["video_path"] = text
@@ -60,11 +60,11 @@ def array_bytes(item: Item) -> int:
 
 def write_table(path: Path, items: Iterable[Item], schema: pa.Schema) -> None:
     """Write a whole parquet file or none, holding one row group in memory."""
-    curves = [f"{name}.list.element" for name in CURVES if name in schema.names]
+    numbers = [f"{name}.list.element" for name in CURVES] + ["embeddings.list.element.list.element"]
     options = {"compression": "zstd", "use_dictionary": False, "write_statistics": False}
     with (
         atomic_path(path) as partial,
-        pq.ParquetWriter(partial, schema, use_byte_stream_split=curves, **options) as writer,
+        pq.ParquetWriter(partial, schema, use_byte_stream_split=numbers, **options) as writer,
     ):
         for group in _row_groups(items):
             writer.write_table(pa.table([_column(group, field) for field in schema], schema=schema))
@@ -92,11 +92,20 @@ def _column(items: Sequence[Item], field: pa.Field) -> pa.Array:
     elif field.name == "factors":
         values = [dict(factors) for factors in values]
     elif field.name == "embeddings":
-        values = [None if rows is None else list(rows.astype(np.float32)) for rows in values]
+        return _matrices(values).cast(field.type)
     elif field.name in ARRAYS:
         dtype = np.float32 if field.type.value_type == pa.float32() else np.float64
         values = [None if array is None else np.asarray(array, dtype) for array in values]
     return pa.array(values, field.type)
+
+
+def _matrices(matrices: Sequence[Floats | None]) -> pa.Array:
+    """A list of rows for each matrix, built from offsets: a Python object for each row would cost ten times as much."""
+    present = [np.empty((0, 0), np.float32) if matrix is None else matrix for matrix in matrices]
+    heights, widths = np.array([matrix.shape for matrix in present]).T
+    numbers = np.concatenate([matrix.ravel() for matrix in present], dtype=np.float32)
+    rows = pa.ListArray.from_arrays(np.append(0, widths.repeat(heights).cumsum()), numbers)
+    return pa.ListArray.from_arrays(np.append(0, heights.cumsum()), rows, mask=pa.array(heights == 0))
 
 
 @contextmanager
@@ -124,10 +133,11 @@ class TableChunk:
         """The number of items."""
         return len(self.rows)
 
-    def items(self, plans: bool = False) -> list[Item]:
-        """Read the items. ``plan`` is the largest field after the curves, and is read only if asked for."""
+    def items(self, plans: bool = False, embeddings: bool = True) -> list[Item]:
+        """Read the items. The two largest fields, ``plan`` and ``embeddings``, can be left unread."""
+        wanted = dict.fromkeys(_FIELDS, True) | {"plan": plans, "embeddings": embeddings}
         with _open_table(self.root / self.path) as file:
-            names = [name for name in file.schema_arrow.names if name in _FIELDS and (plans or name != "plan")]
+            names = [name for name in file.schema_arrow.names if wanted.get(name)]
             table = file.read_row_group(self.row_group, names, use_threads=False)
             columns = [_values(table[name].chunk(0), name, self.rows) for name in names]
             items = [Item(**dict(zip(names, row, strict=True))) for row in zip(*columns, strict=True)]
