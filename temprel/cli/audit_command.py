@@ -16,15 +16,16 @@ _COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
 @click.command(short_help="Check that a dataset is a fair test.")
 @click.argument("data", default="temprel-data")
 @click.option("--tier", help="The tier to audit.  [default: signals, where there is one]")
+@click.option("--regime", "regimes", multiple=True, metavar="FILE.py", help="Run your own regime's checks too.")
 @click.option("--json", "as_json", is_flag=True, help="Print the checks as JSON.")
-def command(data: str, tier: str | None, as_json: bool) -> None:
+def command(data: str, tier: str | None, regimes: tuple[str, ...], as_json: bool) -> None:
     """Look for leaks in DATA, and check that each regime is as hard as it is meant to be.
 
     A statistical check fails only when its interval lies wholly outside its band. The exit status is 1 if any fails.
     """
     from temprel.audit.run import audit
 
-    result = audit(data, tier=tier)
+    result = audit(data, tier=tier, regimes=regimes)
     counts = Counter[str](check.verdict for check in result.checks)
     if not result.checks:
         raise click.ClickException(f"{data} has nothing to audit: no options, no splits and none of TempRel's regimes.")

@@ -14,7 +14,8 @@ from temprel.errors import TempRelError
 from temprel.files import atomic_path
 from temprel.generators.plan import GENERATOR_VERSION
 from temprel.generators.recipe import Part, Recipe, make_recipe
-from temprel.generators.views import FACTOR_TYPES, signal_items, video_items
+from temprel.generators.regime import Regime
+from temprel.generators.views import signal_items, video_items
 from temprel.parallel import run_tasks
 from temprel.progress import notice, progress_bar
 from temprel.splits import layout
@@ -57,7 +58,7 @@ def generate(
     preset: str | None = None,
     seed: int | None = None,
     tiers: Sequence[str] = (),
-    regimes: Sequence[str] = (),
+    regimes: Sequence[str | Path | Regime[Any]] = (),
     splits: Sequence[str] = (),
     items: int | None = None,
     duration_s: float | str | None = None,
@@ -75,6 +76,7 @@ def generate(
         preset: The sizes: ``smoke``, ``default`` or ``full``.
         seed: 0 by default.
         tiers: Among ``signals`` and ``videos``. All by default, as with ``regimes`` and ``splits``.
+        regimes: Names, ``.py`` files that define a ``REGIME``, or ``Regime`` objects.
         items: Items for each tier, regime and split, in place of the preset's numbers.
         duration_s: The length of every item.
         settings: Factors by name, as ``--set`` takes them.
@@ -169,7 +171,7 @@ def _make_all(recipe: Recipe, draft: Draft, workers: int | None, scheduler: str 
                 f"{tier} {split}", total, tier if tier == "videos" else "shards", islice(made, total)
             ) as bar:
                 if tier == "videos":
-                    assembly.add_videos(split, _gather(assembly, bar), table_schema(tier, FACTOR_TYPES))
+                    assembly.add_videos(split, _gather(assembly, bar), table_schema(tier, recipe.factor_types))
                 else:
                     for shard in bar:
                         assembly.add_shard(tier, split, shard)
@@ -208,4 +210,6 @@ def _make_shard(recipe: Recipe, work: Path, piece: _Piece) -> Shard:
     if file.exists():
         return read_shard(file)
     batches = (signal_items(recipe, part, plan * each, min((plan + 1) * each, part.items)) for plan in piece.plans)
-    return write_shard(file, (item for batch in batches for item in batch), table_schema("signals", FACTOR_TYPES))
+    return write_shard(
+        file, (item for batch in batches for item in batch), table_schema("signals", recipe.factor_types)
+    )

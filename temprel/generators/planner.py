@@ -4,13 +4,15 @@ import bisect
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
+from typing import Any
 
 import numpy as np
 
 from temprel.errors import TempRelError
 from temprel.generators.places import PLACES
 from temprel.generators.plan import Effect, Plan, Question, Shot
-from temprel.generators.regime import Regime
+from temprel.generators.regime import SHARED_FACTORS, Regime
 from temprel.generators.settings import Range, Settings
 from temprel.generators.stage import NoRoomError, Stage
 from temprel.limits import MAX_DURATION_S
@@ -24,7 +26,9 @@ _NEW_PLACE_SHARE = 0.4
 _CHIME_EVERY_S = 20
 
 
-def make_plan(regime: Regime, settings: Settings, seed: np.random.SeedSequence, footage: Sequence[str] = ()) -> Plan:
+def make_plan(
+    regime: Regime[Any], settings: Settings, seed: np.random.SeedSequence, footage: Sequence[str] = ()
+) -> Plan:
     """Plan one video, over painted scenery or over the ``footage`` with these digests.
 
     Stories are laid out first. Cuts, camera and ambient sound come from a stream of their own and know nothing of
@@ -33,6 +37,8 @@ def make_plan(regime: Regime, settings: Settings, seed: np.random.SeedSequence, 
     story_rng, rng = (np.random.default_rng(child) for child in seed.spawn(2))
     frames = round(_duration_s(settings.duration_s, rng) * settings.video_fps)
     stage, questions = _lay_out(regime, settings, frames, story_rng)
+    if undeclared := {name for asked in questions for name in asked.factors} - {*SHARED_FACTORS, *regime.factors}:
+        raise TempRelError(f"{regime.name} records the factor {min(undeclared)}. Declare it in Regime(factors=...).")
     clutter = 0 if footage else int(rng.integers(int(settings.clutter.low), int(settings.clutter.high) + 1))
     shots = _shots(regime, stage, len(footage), rng)
     used = sorted({shot.place for shot in shots}) if footage else []
@@ -61,7 +67,7 @@ def make_plan(regime: Regime, settings: Settings, seed: np.random.SeedSequence, 
     )
 
 
-def check_fit(regime: Regime, settings: Settings, chosen: Sequence[str]) -> None:
+def check_fit(regime: Regime[Any], settings: Settings, chosen: Sequence[str]) -> None:
     """Refuse settings that some plan could not meet. The top of each range in ``chosen`` must be within reach."""
     shortest_s = settings.duration_s.low
     trials = [settings]
@@ -70,8 +76,9 @@ def check_fit(regime: Regime, settings: Settings, chosen: Sequence[str]) -> None
             trials.append(replace(settings, **{key: Range(span.high, span.high)}))  # type: ignore[arg-type]
     for trial in trials:
         if not _fits(regime, trial, shortest_s):
-            sizes = ("stories", "clues", "clue_s", "dominant_s", "distance_s", "coverage", "decoys")
-            least = {key: getattr(trial, key) for key in sizes if key in regime.keys}
+            least = {
+                name: getattr(trial, name) for name, key in regime.keys.items() if key.takes_time and not key.choices
+            }
             asked = ", ".join(f"{key}={getattr(value, 'low', value):g}" for key, value in least.items())
             enough_s = _enough_s(regime, trial, shortest_s)
             longer = f"Raise the duration to {enough_s} or more, or" if enough_s else "No duration is enough:"
@@ -81,17 +88,19 @@ def check_fit(regime: Regime, settings: Settings, chosen: Sequence[str]) -> None
             )
 
 
-def _fits(regime: Regime, settings: Settings, duration_s: float) -> bool:
+def _fits(regime: Regime[Any], settings: Settings, duration_s: float) -> bool:
     frames = round(duration_s * settings.video_fps)
+    names = [name for name, key in regime.keys.items() if key.takes_time and key.choices]
     try:
-        for cue in settings.cue if "cue" in regime.keys else settings.cue[:1]:
-            regime.compose(Stage(replace(settings, cue=(cue,)), frames, 0, np.random.default_rng(0)))
+        for choices in product(*(getattr(settings, name) for name in names)):
+            pinned: dict[str, Any] = {name: (choice,) for name, choice in zip(names, choices, strict=True)}
+            regime.compose(Stage(replace(settings, **pinned), frames, 0, np.random.default_rng(0)))
     except NoRoomError:
         return False
     return True
 
 
-def _enough_s(regime: Regime, settings: Settings, too_short_s: float) -> int | None:
+def _enough_s(regime: Regime[Any], settings: Settings, too_short_s: float) -> int | None:
     """The least whole duration that fits, if any does. It doubles first, because laying out a long video is slow."""
     low = high = int(too_short_s)
     while not _fits(regime, settings, high):
@@ -107,7 +116,9 @@ def _duration_s(span: Range, rng: np.random.Generator) -> float:
     return min(max(round(span.low * math.pow(span.high / span.low, position)), span.low), span.high)
 
 
-def _lay_out(regime: Regime, settings: Settings, frames: int, rng: np.random.Generator) -> tuple[Stage, list[Question]]:
+def _lay_out(
+    regime: Regime[Any], settings: Settings, frames: int, rng: np.random.Generator
+) -> tuple[Stage[Any], list[Question]]:
     for room in _ROOMS:
         stage = Stage(settings, frames, room, rng)
         try:
@@ -119,7 +130,7 @@ def _lay_out(regime: Regime, settings: Settings, frames: int, rng: np.random.Gen
     )
 
 
-def _shots(regime: Regime, stage: Stage, sources: int, rng: np.random.Generator) -> tuple[Shot, ...]:
+def _shots(regime: Regime[Any], stage: Stage[Any], sources: int, rng: np.random.Generator) -> tuple[Shot, ...]:
     cuts = _cuts(stage.settings, stage.frames, rng) if "shot_s" in regime.keys else []
     starts = np.array(sorted({0, *cuts, *(start for start, _ in stage.chapters)}))
     if stage.chapters and not sources:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from temprel.generators.cast import KINDS, MAT_NAMES
 from temprel.generators.plan import Actor, Question, Sighting
@@ -43,7 +43,7 @@ def mat_slot(actor: Actor) -> Slot:
     return choice_slot(MAT_NAMES[actor.mat], MAT_NAMES)
 
 
-def kind_slots(stage: Stage, kinds: Sequence[int]) -> list[Slot]:
+def kind_slots(stage: Stage[Any], kinds: Sequence[int]) -> list[Slot]:
     """Slots for distinct kinds of one group. Rivals appear elsewhere in the video, where enough others do."""
     deck = stage.animals if KINDS[kinds[0]].group == "animal" else stage.things
     shown = {actor.kind for actor in stage.actors}
@@ -63,7 +63,7 @@ def in_pairs(link: Callable[[str], str] = "on {}".format) -> Callable[[Sequence[
     return phrase
 
 
-def narrowed(stage: Stage, slots: Sequence[Slot]) -> list[Slot]:
+def narrowed(stage: Stage[Any], slots: Sequence[Slot]) -> list[Slot]:
     """The slots with one rival left in each of two, and none in the others. A lone slot keeps three."""
     if len(slots) == 1:
         return [slots[0]._replace(rivals=stage.some(slots[0].rivals, 3))]
@@ -75,7 +75,7 @@ def narrowed(stage: Stage, slots: Sequence[Slot]) -> list[Slot]:
     return result
 
 
-def _answers(stage: Stage, wording: Wording) -> list[str]:
+def _answers(stage: Stage[Any], wording: Wording) -> list[str]:
     """The true answer, then three wrong ones.
 
     Two slots each take their true value or one rival, in all four ways. Since a rival is drawn as the truth is,
@@ -87,7 +87,7 @@ def _answers(stage: Stage, wording: Wording) -> list[str]:
 
 
 def ask(
-    stage: Stage,
+    stage: Stage[Any],
     wording: Wording,
     sightings: Sequence[Sighting],
     factors: dict[str, FactorValue],

@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,9 @@ from temprel.files import open_text
 from temprel.generators.footage import FootageSource, footage_for
 from temprel.generators.planner import check_fit
 from temprel.generators.presets import PRESETS, Preset
-from temprel.generators.regime import Regime
-from temprel.generators.regimes import REGIMES
-from temprel.generators.settings import KEYS, Settings, read_value, show_value
+from temprel.generators.regime import SHARED_FACTORS, Regime
+from temprel.generators.regimes import REGIMES, find_regimes
+from temprel.generators.settings import Settings, read_value, show_value
 from temprel.limits import MAX_ITEMS, check_limit
 from temprel.splits.layout import SPLITS
 from temprel.splits.records import at, wrong_value
@@ -49,6 +50,19 @@ class Recipe:
     changes: tuple[str, ...]
     parts: tuple[Part, ...]
     footage: tuple[FootageSource, ...]
+    regimes: Mapping[str, Regime[Any]]
+
+    @cached_property
+    def factor_types(self) -> dict[str, type]:
+        """The dataset's factor columns. Those of TempRel's own regimes are always there, so that datasets join."""
+        types = dict(SHARED_FACTORS)
+        for regime in (REGIMES | dict(self.regimes)).values():
+            for name, kind in regime.factors.items():
+                if kind not in (int, float, str, bool) or types.setdefault(name, kind) is not kind:
+                    raise TempRelError(
+                        f"{regime.name}: the factor {name} must be an int, float, str or bool, as in other regimes."
+                    )
+        return types
 
     def describe(self) -> dict[str, Any]:
         """The settings as the manifest records them."""
@@ -56,7 +70,7 @@ class Recipe:
             "seed": self.seed,
             "parts": [
                 {"tier": part.tier, "regime": part.regime, "split": part.split, "items": part.items}
-                | {key: show_value(getattr(part.settings, key)) for key in REGIMES[part.regime].keys}
+                | {key: show_value(getattr(part.settings, key)) for key in self.regimes[part.regime].keys}
                 for part in self.parts
             ],
             "footage": [{"name": s.name, "sha256": s.sha256, "split": s.split} for s in self.footage],
@@ -69,7 +83,8 @@ class Recipe:
         for option, names in usual.items():
             chosen = dict.fromkeys(getattr(part, option) for part in self.parts)
             if set(chosen) != set(names):
-                words += [word for name in chosen for word in (f"--{option}", name)]
+                for name in chosen:
+                    words += [f"--{option}", f"{name}.py" if option == "regime" and name not in REGIMES else name]
         words += ["--items", str(self.items)] if self.items else []
         words += [word for change in self.changes for word in ("--set", change)]
         return shlex.join(words + (["--footage", "FOOTAGE_DIR"] if self.footage else []))
@@ -79,7 +94,7 @@ def make_recipe(
     preset: str | None = None,
     seed: int | None = None,
     tiers: Sequence[str] = (),
-    regimes: Sequence[str] = (),
+    regimes: Sequence[str | Path | Regime[Any]] = (),
     splits: Sequence[str] = (),
     items: int | None = None,
     duration_s: float | str | None = None,
@@ -88,14 +103,16 @@ def make_recipe(
     footage: str | Path | None = None,
 ) -> Recipe:
     """Merge and check the arguments of ``generate``. Arguments win over the ``recipe`` file, and it over the preset."""
-    filed, filed_settings = _read_toml(Path(recipe)) if recipe is not None else ({}, {})
+    given = find_regimes(regimes)
+    known = REGIMES | given
+    filed, filed_settings = _read_toml(Path(recipe), known) if recipe is not None else ({}, {})
     (preset_name,) = _names("preset", str(preset or filed.get("preset", "default")), PRESETS)
     sizes = PRESETS[preset_name]
     seed = _whole("seed", filed.get("seed", 0) if seed is None else seed, least=0)
     items = filed.get("items") if items is None else items
     items = None if items is None else _whole("items", items, least=1)
     tiers = _names("tier", tiers or filed.get("tiers") or TIERS, TIERS)
-    regimes = _names("regime", regimes or filed.get("regimes") or list(REGIMES), REGIMES)
+    chosen = given or find_regimes(filed.get("regimes") or list(REGIMES))
     splits = _names("split", splits or filed.get("splits") or list(sizes.videos), SPLITS)
     if items is None and (missing := [split for split in splits if split not in sizes.videos]):
         raise TempRelError(f"The preset {preset_name} has no size for the split {missing[0]}. Give a number of items.")
@@ -103,26 +120,26 @@ def make_recipe(
     if duration_s is not None and "duration_s" in (settings or {}):
         raise TempRelError("The length is given twice, as the duration and as the setting duration_s. Keep one.")
     typed = dict(settings or {}) | ({} if duration_s is None else {"duration_s": duration_s})
-    changes: dict[str, dict[str, Any]] = {name: {} for name in regimes}
+    changes: dict[str, dict[str, Any]] = {name: {} for name in chosen}
     with at(str(recipe)):
-        _read_changes(filed_settings, changes)
-    _read_changes(typed, changes)
+        _read_changes(filed_settings, known, changes)
+    _read_changes(typed, known, changes)
     parts = []
     for tier in tiers:
-        for name in regimes:
-            merged = _settings(REGIMES[name], sizes, tier, changes[name], over_footage=footage is not None)
-            each = REGIMES[name].questions(merged)
+        for name in chosen:
+            merged = _settings(chosen[name], sizes, tier, changes[name], over_footage=footage is not None)
+            each = chosen[name].questions(merged)
             for split in splits:
                 count = items or (sizes.signal_items[split] if tier == "signals" else each * sizes.videos[split])
                 parts.append(Part(tier, name, split, count, each, merged))
     check_limit("The number of items", sum(part.items for part in parts), MAX_ITEMS, "Ask for fewer items.")
 
     sources = () if footage is None else footage_for(Path(footage), splits)
-    listed = tuple(f"{name}.{key}={show_value(value)}" for name in regimes for key, value in changes[name].items())
-    return Recipe(preset_name, seed, items, listed, tuple(parts), sources)
+    listed = tuple(f"{name}.{key}={show_value(value)}" for name in chosen for key, value in changes[name].items())
+    return Recipe(preset_name, seed, items, listed, tuple(parts), sources, chosen)
 
 
-def _read_toml(path: Path) -> tuple[dict[str, Any], dict[str, object]]:
+def _read_toml(path: Path, regimes: Mapping[str, Regime[Any]]) -> tuple[dict[str, Any], dict[str, object]]:
     """A recipe file's options, and its settings under the keys that ``--set`` takes."""
     with open_text(path) as stream:
         text = stream.read()
@@ -137,15 +154,15 @@ def _read_toml(path: Path) -> tuple[dict[str, Any], dict[str, object]]:
     options = {key: table.pop(key) for key in _OPTIONS if key in table}
     settings: dict[str, object] = {}
     with at(str(path)):
-        for key, known in {"preset": PRESETS, "tiers": TIERS, "regimes": REGIMES, "splits": SPLITS}.items():
+        for key, known in {"preset": PRESETS, "tiers": TIERS, "regimes": regimes, "splits": SPLITS}.items():
             _names(key.removesuffix("s"), options.get(key), known)
         for key, least in {"seed": 0, "items": 1}.items():
             _whole(key, options.get(key, least), least)
         for key, value in table.items():
-            if key in KEYS:
+            if key in _keys(regimes):
                 settings[key] = value
-            elif key not in REGIMES:
-                raise unknown_name("key", key, [*_OPTIONS, *KEYS, *REGIMES])
+            elif key not in regimes:
+                raise unknown_name("key", key, [*_OPTIONS, *_keys(regimes), *regimes])
             elif not isinstance(value, dict):
                 raise TempRelError(f"{key} is a regime. Write [{key}] on a line, with its settings below.")
             elif misplaced := [option for option in _OPTIONS if option in value]:
@@ -155,23 +172,29 @@ def _read_toml(path: Path) -> tuple[dict[str, Any], dict[str, object]]:
     return options, settings
 
 
-def _read_changes(settings: Mapping[str, object], changes: dict[str, dict[str, Any]]) -> None:
+def _keys(regimes: Mapping[str, Regime[Any]]) -> list[str]:
+    return list(dict.fromkeys(key for regime in regimes.values() for key in regime.keys))
+
+
+def _read_changes(
+    settings: Mapping[str, object], regimes: Mapping[str, Regime[Any]], changes: dict[str, dict[str, Any]]
+) -> None:
     """Add each setting to the regimes that read it. ``regime.key`` wins over a plain ``key``."""
     for dotted in sorted(settings, key=lambda name: "." in name):
         prefix, _, key = dotted.strip().rpartition(".")
-        _names("setting", key, KEYS)
-        owners = [name for name in _names("regime", prefix or list(REGIMES), REGIMES) if key in REGIMES[name].keys]
+        _names("setting", key, _keys(regimes))
+        owners = [name for name in _names("regime", prefix or list(regimes), regimes) if key in regimes[name].keys]
         if not owners or not (prefix or set(owners) & set(changes)):
-            users = ", ".join(name for name, regime in REGIMES.items() if key in regime.keys)
+            users = ", ".join(name for name, regime in regimes.items() if key in regime.keys)
             raise TempRelError(f"{dotted} would change nothing: {key} is a setting of {users} only.")
         for name in (name for name in owners if name in changes):
             # Each regime has families of its own, so a family that one lacks may be right for another.
             with at(f"For {name} (REGIME.family sets one regime's)") if key == "family" else nullcontext():
-                changes[name][key] = read_value(key, settings[dotted], REGIMES[name].defaults.family)
+                changes[name][key] = read_value(key, regimes[name].keys[key], settings[dotted])
 
 
-def _settings(regime: Regime, sizes: Preset, tier: str, changes: dict[str, Any], over_footage: bool) -> Settings:
-    settings = regime.defaults
+def _settings(regime: Regime[Any], sizes: Preset, tier: str, changes: dict[str, Any], over_footage: bool) -> Settings:
+    settings: Settings = regime.defaults
     duration_s = sizes.signal_s if tier == "signals" else sizes.video_s
     if duration_s and duration_s.high < settings.duration_s.high:
         settings = replace(settings, duration_s=duration_s)

@@ -4,13 +4,12 @@ import math
 import re
 import reprlib
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, NamedTuple
 
 from temprel.errors import TempRelError, unknown_name
 from temprel.limits import MAX_DURATION_S
 
-CUES = ("both", "motion", "audio", "stealthy", "distracted", "absent")
 PROFILES = ("siglip", "noisy", "probability")
 WORDINGS = ("direct", "indirect")
 
@@ -25,68 +24,67 @@ class Range(NamedTuple):
         return f"{self.low:.10g}" if self.low == self.high else f"{self.low:.10g}..{self.high:.10g}"
 
 
-@dataclass(frozen=True)
-class Settings:
-    """All that shapes the plans of one regime. ``KEYS`` describes each field."""
-
-    duration_s: Range
-    clues: Range
-    family: tuple[str, ...] = ()
-    clue_s: Range = Range(2, 8)
-    dominant_s: Range = Range(6, 20)
-    distance_s: Range = Range(2, 600)
-    coverage: Range = Range(0.15, 0.4)
-    decoys: Range = Range(0, 2)
-    stories: int = 2
-    cue: tuple[str, ...] = CUES
-    wording: tuple[str, ...] = WORDINGS
-    clutter: Range = Range(2, 8)
-    object_size: Range = Range(0.32, 0.42)
-    shot_s: Range = Range(4, 16)
-    scorer_profile: tuple[str, ...] = PROFILES
-    width: int = 640
-    height: int = 360
-    video_fps: int = 8
+SECONDS = Range(1, MAX_DURATION_S)
+Form = Literal["range", "whole range", "whole", "choices"]
 
 
 @dataclass(frozen=True)
 class Key:
     """One setting: what it means, and the values it takes."""
 
-    form: Literal["range", "whole range", "whole", "choices"]
+    form: Form
     summary: str
     bounds: Range = Range(0, 0)
     choices: tuple[str, ...] = ()
+    takes_time: bool = False
 
 
-_SECONDS = Range(1, MAX_DURATION_S)
-KEYS = {
-    "duration_s": Key("range", "Length of the video.", _SECONDS),
-    "clues": Key("whole range", "Clues a question needs, the dominant event included.", Range(1, 11)),
-    "clue_s": Key("range", "Length of a weaker clue, a mishap or a decoy.", _SECONDS),
-    "dominant_s": Key("range", "Length of the dominant event.", _SECONDS),
-    "distance_s": Key("range", "Gap from each weaker clue to its neighbour toward the dominant event.", _SECONDS),
-    "coverage": Key("range", "Share of the video that a story takes.", Range(0.01, 0.95)),
-    "decoys": Key("whole range", "Scenes that match part of the question and hold no clue.", Range(0, 50)),
-    "stories": Key("whole", "Stories in one video; each is a question, and a decoy for the others.", Range(1, 6)),
-    "cue": Key("choices", "What gives a mishap away.", choices=CUES),
-    "family": Key("choices", "The form of the question."),
-    "wording": Key("choices", "Characters are named, or only described.", choices=WORDINGS),
-    "clutter": Key("whole range", "Props in view.", Range(0, 40)),
-    "object_size": Key("range", "Size of an object, as a share of the picture's height.", Range(0.1, 0.5)),
-    "shot_s": Key("range", "Time between cuts.", _SECONDS),
-    "scorer_profile": Key("choices", "The kind of scorer that simulated relevance imitates.", choices=PROFILES),
-    "width": Key("whole", "Width of the picture in pixels.", Range(160, 3840)),
-    "height": Key("whole", "Height of the picture in pixels.", Range(90, 2160)),
-    "video_fps": Key("whole", "Frames a second; a multiple of 4.", Range(4, 60)),
-}
+def setting(default: Any, form: Form, summary: str, bounds: Range = SECONDS, *, takes_time: bool = False) -> Any:
+    """A field of ``Settings``, or of a regime's subclass of it.
+
+    Args:
+        default: A ``Range``, a whole number, or a tuple of all the choices.
+        bounds: The least and greatest number allowed.
+        takes_time: Whether the value decides if the stories fit into a video.
+    """
+    key = Key(form, summary, bounds, default if form == "choices" else (), takes_time)
+    return field(default=default, metadata={"key": key})
 
 
-def read_value(name: str, value: object, families: Sequence[str]) -> Range | int | tuple[str, ...]:
+@dataclass(frozen=True)
+class Settings:
+    """The settings that regimes share. A regime with settings of its own adds them in a subclass."""
+
+    duration_s: Range = setting(Range(180, 3600), "range", "Length of the video.")
+    family: tuple[str, ...] = setting((), "choices", "The form of the question.")
+    stories: int = setting(2, "whole", "Stories in one video; each is a question.", Range(1, 6), takes_time=True)
+    clues: Range = setting(Range(1, 1), "whole range", "Clues that a question needs.", Range(1, 11), takes_time=True)
+    clue_s: Range = setting(Range(2, 8), "range", "Length of a clue or a decoy.", takes_time=True)
+    coverage: Range = setting(
+        Range(0.15, 0.4), "range", "Share of the video that a story takes.", Range(0.01, 0.95), takes_time=True
+    )
+    decoys: Range = setting(
+        Range(0, 2), "whole range", "Scenes that match part of the question.", Range(0, 50), takes_time=True
+    )
+    wording: tuple[str, ...] = setting(WORDINGS, "choices", "Characters are named, or only described.")
+    clutter: Range = setting(Range(2, 8), "whole range", "Props in view.", Range(0, 40))
+    object_size: Range = setting(
+        Range(0.32, 0.42), "range", "Size of an object, as a share of the picture's height.", Range(0.1, 0.5)
+    )
+    shot_s: Range = setting(Range(4, 16), "range", "Time between cuts.")
+    scorer_profile: tuple[str, ...] = setting(PROFILES, "choices", "The kind of scorer that simulation imitates.")
+    width: int = setting(640, "whole", "Width of the picture in pixels.", Range(160, 3840))
+    height: int = setting(360, "whole", "Height of the picture in pixels.", Range(90, 2160))
+    video_fps: int = setting(8, "whole", "Frames a second; a multiple of 4.", Range(4, 60))
+
+
+KEYS: dict[str, Key] = {each.name: each.metadata["key"] for each in fields(Settings)}
+
+
+def read_value(name: str, key: Key, value: object) -> Range | int | tuple[str, ...]:
     """A setting from text (``4``, ``3..6``, ``3-6``, ``both,audio``), a number or a list."""
-    key = KEYS[name]
     if key.form == "choices":
-        return _choices(name, value, key.choices or families)
+        return _choices(name, value, key.choices)
     parts = value if isinstance(value, list | tuple) else re.split(r"\.\.|(?<=[\d\s])-", str(value))
     example = "4" if key.form == "whole" else f"{key.bounds.low:g} or {key.bounds}"
     try:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from temprel.generators.plan import GAP_FRAMES, Actor, Effect
 from temprel.generators.settings import Range, Settings
 
 Choice = TypeVar("Choice")
+OwnSettings = TypeVar("OwnSettings", bound=Settings)
 
 _SOLO_SHARE = 0.15
 _ALIKE_RATIO = 1.25
@@ -28,7 +29,7 @@ class Scene(NamedTuple):
     size_pct: int
 
 
-class Stage:
+class Stage(Generic[OwnSettings]):
     """One attempt at a video's layout. At most one animal and one thing are on screen, each on its own side.
 
     Args:
@@ -36,7 +37,7 @@ class Stage:
             draw is the least allowed and bookings follow each other, so whether they fit is not down to luck.
     """
 
-    def __init__(self, settings: Settings, frames: int, room: float, rng: np.random.Generator) -> None:
+    def __init__(self, settings: OwnSettings, frames: int, room: float, rng: np.random.Generator) -> None:
         self.settings, self.frames, self.room, self.rng = settings, frames, room, rng
         self.size_pct = round(100 * rng.uniform(*settings.object_size))
         self.actors: list[Actor] = []

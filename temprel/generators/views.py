@@ -8,37 +8,18 @@ import numpy as np
 from temprel.generators.plan import Plan
 from temprel.generators.planner import make_plan
 from temprel.generators.recipe import Part, Recipe
-from temprel.generators.regimes import REGIMES
 from temprel.generators.relevance import simulate_relevance
 from temprel.generators.signals import Screen, simulate_audio, simulate_motion
 from temprel.splits.item import Item
-
-FACTOR_TYPES: dict[str, type] = {
-    "duration_s": float,
-    "clues": int,
-    "clue_s": float,
-    "dominant_s": float,
-    "distance_s": float,
-    "coverage": float,
-    "decoys": int,
-    "clutter": int,
-    "object_size": float,
-    "shot_s": float,
-    "stories": int,
-    "family": str,
-    "wording": str,
-    "cue": str,
-    "event_question": str,
-    "footage": bool,
-    "scorer_profile": str,
-}
 
 
 def video_items(recipe: Recipe, part: Part, video_index: int) -> tuple[Plan, list[Item]]:
     """One video's plan, and its items without curves or a path."""
     key = (zlib.crc32(part.regime.encode()), zlib.crc32(part.split.encode()), video_index)
     footage = [source.sha256 for source in recipe.footage if source.split == part.split]
-    plan = make_plan(REGIMES[part.regime], part.settings, np.random.SeedSequence(recipe.seed, spawn_key=key), footage)
+    plan = make_plan(
+        recipe.regimes[part.regime], part.settings, np.random.SeedSequence(recipe.seed, spawn_key=key), footage
+    )
     wanted = part.items - video_index * part.items_per_video
     return plan, [
         Item(
@@ -51,7 +32,7 @@ def video_items(recipe: Recipe, part: Part, video_index: int) -> tuple[Plan, lis
             options=question.options,
             answer=question.answer,
             answer_text=question.answer_text,
-            factors=dict.fromkeys(FACTOR_TYPES) | question.factors,
+            factors=dict.fromkeys(recipe.factor_types) | question.factors,
             fps=float(plan.fps),
             plan=plan.text,
         )

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from temprel.generators.build import generate
-from temprel.generators.views import FACTOR_TYPES
+from temprel.generators.recipe import make_recipe
 from temprel.splits.manifest import FileHash, read_manifest
 from temprel.splits.measured import replace_measured
 from temprel.splits.source import open_source
@@ -43,7 +43,7 @@ def rewrite_first_item(folder, tier, split="test", **changes):
     manifest = read_manifest(folder)
     (path,) = next(table.paths for table in manifest.tables if (table.tier, table.split) == (tier, split))
     first, *rest = open_source(folder, tier=tier, split=split).items(plans=True)
-    write_table(folder / path, [replace(first, **changes), *rest], table_schema(tier, FACTOR_TYPES))
+    write_table(folder / path, [replace(first, **changes), *rest], table_schema(tier, make_recipe().factor_types))
     files = {**manifest.files, path: FileHash.of(folder / path)}
     (folder / "manifest.json").write_text(replace(manifest, files=files).to_json())
 

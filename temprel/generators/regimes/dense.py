@@ -16,7 +16,7 @@ def _questions(settings: Settings) -> int:
     return min(2, len(settings.family))
 
 
-def _compose(stage: Stage) -> list[Question]:
+def _compose(stage: Stage[Settings]) -> list[Question]:
     settings = stage.settings
     clues = stage.count(settings.clues)
     lengths = stage.divide(stage.frames, clues, settings.video_fps + GAP_FRAMES, evenness=6)
@@ -33,7 +33,7 @@ def _compose(stage: Stage) -> list[Question]:
     return [_question(stage, family, facts, chapters, visits) for family in families]
 
 
-def _visits(stage: Stage, chapter: Scene, animal: int) -> list[Actor]:
+def _visits(stage: Stage[Settings], chapter: Scene, animal: int) -> list[Actor]:
     """One to three appearances of an animal, always on the same mat, each beside some thing."""
     second = stage.settings.video_fps
     frames = chapter.end_frame - chapter.start_frame
@@ -50,7 +50,7 @@ def _visits(stage: Stage, chapter: Scene, animal: int) -> list[Actor]:
     return visits
 
 
-def _facts(stage: Stage, families: list[str], visits: list[list[Actor]]) -> dict[str, list[Slot]]:
+def _facts(stage: Stage[Settings], families: list[str], visits: list[list[Actor]]) -> dict[str, list[Slot]]:
     """The slots by topic. Questions on one topic doubt the same facts, or each would give the other's answer away."""
     toured = [PLACES[place].name for _, place in stage.chapters]
     elsewhere = [place.name for place in PLACES if place.name not in toured]
@@ -67,7 +67,7 @@ def _facts(stage: Stage, families: list[str], visits: list[list[Actor]]) -> dict
 
 
 def _question(
-    stage: Stage, family: str, facts: dict[str, list[Slot]], chapters: list[Scene], visits: list[list[Actor]]
+    stage: Stage[Settings], family: str, facts: dict[str, list[Slot]], chapters: list[Scene], visits: list[list[Actor]]
 ) -> Question:
     slots = [slot for topic in _TOPICS[family] for slot in facts[topic]]
     which = f"Which {counted(len(visits), 'animal')} appear, in order"
@@ -89,7 +89,6 @@ REGIME = Regime(
     name="dense",
     summary="Clues all along the video, and weak relevance. Exposes selectors that lose to uniform.",
     defaults=Settings(
-        duration_s=Range(180, 3600),
         clues=Range(4, 10),
         coverage=Range(0.6, 0.9),
         family=tuple(_TOPICS),

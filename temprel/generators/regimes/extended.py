@@ -3,12 +3,12 @@
 from temprel.generators.cast import KINDS
 from temprel.generators.plan import GAP_FRAMES, Actor, Question, Sighting
 from temprel.generators.questions import Wording, ask, counted, in_pairs, kind_slots, mat_slot
-from temprel.generators.regime import Regime
+from temprel.generators.regime import Ceiling, Regime
 from temprel.generators.settings import Range, Settings
 from temprel.generators.stage import Scene, Stage
 
 
-def _compose(stage: Stage) -> list[Question]:
+def _compose(stage: Stage[Settings]) -> list[Question]:
     leads = [stage.animals.pop() for _ in range(stage.settings.stories)]
     stories = [_story(stage, lead) for lead in leads]
     decoys = [stage.count(stage.settings.decoys) for _ in leads]
@@ -19,7 +19,7 @@ def _compose(stage: Stage) -> list[Question]:
     return [_question(stage, *story) for story in zip(leads, stories, decoys, strict=True)]
 
 
-def _story(stage: Stage, lead: int) -> list[Actor]:
+def _story(stage: Stage[Settings], lead: int) -> list[Actor]:
     settings, side = stage.settings, stage.choose((0, 1))
     clues, frames = stage.count(settings.clues), round(stage.share(settings.coverage) * stage.frames)
     lengths = stage.divide(frames - (clues - 1) * GAP_FRAMES, clues, settings.video_fps, evenness=2)
@@ -32,7 +32,7 @@ def _story(stage: Stage, lead: int) -> list[Actor]:
     return met
 
 
-def _question(stage: Stage, lead: int, met: list[Actor], decoys: int) -> Question:
+def _question(stage: Stage[Settings], lead: int, met: list[Actor], decoys: int) -> Question:
     family, style = stage.choose(stage.settings.family), stage.choose(stage.settings.wording)
     who, things = KINDS[lead].called(style), counted(len(met), "thing")
     slots = kind_slots(stage, [actor.kind for actor in met])
@@ -59,7 +59,9 @@ def _question(stage: Stage, lead: int, met: list[Actor], decoys: int) -> Questio
 REGIME = Regime(
     name="extended",
     summary="One long window in stages of unequal length. Exposes clustering on one peak.",
-    defaults=Settings(duration_s=Range(180, 3600), clues=Range(3, 6), family=("order", "set", "mats")),
+    defaults=Settings(clues=Range(3, 6), family=("order", "set", "mats")),
     own_keys=("coverage", "decoys", "stories", "wording", "shot_s"),
     compose=_compose,
+    hidden=True,
+    ceilings=(Ceiling("topk", "solved", 0.15), Ceiling("crest", "hit_rate", 0.9), Ceiling("aks", "hit_rate", 0.9)),
 )

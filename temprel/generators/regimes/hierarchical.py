@@ -5,17 +5,26 @@ Decoys show the animal alone, or the named thing with a stranger, close up: they
 
 import statistics
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from temprel.generators.cast import KINDS
 from temprel.generators.plan import GAP_FRAMES, Actor, Question, Sighting
 from temprel.generators.questions import NUMBERS, Wording, ask, choice_slot, counted, kind_slots, mat_slot
-from temprel.generators.regime import Regime
-from temprel.generators.settings import Range, Settings
+from temprel.generators.regime import Ceiling, Regime
+from temprel.generators.settings import Range, Settings, setting
 from temprel.generators.stage import Scene, Stage
 from temprel.splits.item import FactorValue
 
 _CLOSE, _FAR = 1.3, 0.6
+
+
+@dataclass(frozen=True)
+class _Settings(Settings):
+    dominant_s: Range = setting(Range(6, 20), "range", "Length of the dominant event.", takes_time=True)
+    distance_s: Range = setting(
+        Range(2, 600), "range", "Gap from a weaker clue to its neighbour toward the dominant event.", takes_time=True
+    )
 
 
 class _Story(NamedTuple):
@@ -25,7 +34,7 @@ class _Story(NamedTuple):
     gaps: list[int]
 
 
-def _compose(stage: Stage) -> list[Question]:
+def _compose(stage: Stage[_Settings]) -> list[Question]:
     named = [(stage.animals.pop(), stage.things.pop()) for _ in range(stage.settings.stories)]
     stories = [_story(stage, lead, anchor) for lead, anchor in named]
     decoys = [_decoys(stage, lead, anchor) for lead, anchor in named]
@@ -33,12 +42,12 @@ def _compose(stage: Stage) -> list[Question]:
     return [_question(stage, story, count) for story, count in zip(stories, decoys, strict=True)]
 
 
-def _story(stage: Stage, lead: int, anchor: int) -> _Story:
+def _story(stage: Stage[_Settings], lead: int, anchor: int) -> _Story:
     settings = stage.settings
     clues = stage.count(settings.clues)
     dominant = stage.choose(range(clues))
     distance_s = settings.distance_s
-    if distance_s == Settings.distance_s:
+    if distance_s == _Settings.distance_s:
         # Any distance must suit any number of clues, or the far items would be those with few.
         reach_s = stage.seconds(stage.frames) / max(3, settings.clues.high)
         distance_s = Range(distance_s.low, max(distance_s.low, min(distance_s.high, reach_s)))
@@ -59,7 +68,7 @@ def _story(stage: Stage, lead: int, anchor: int) -> _Story:
     return _Story(lead, met, dominant, gaps)
 
 
-def _decoys(stage: Stage, lead: int, anchor: int) -> int:
+def _decoys(stage: Stage[_Settings], lead: int, anchor: int) -> int:
     count = stage.count(stage.settings.decoys)
     for _ in range(count):
         scene = stage.book_scene(stage.length(stage.settings.clue_s), round(stage.size_pct * _CLOSE))
@@ -67,7 +76,7 @@ def _decoys(stage: Stage, lead: int, anchor: int) -> int:
     return count
 
 
-def _wording(stage: Stage, story: _Story, family: str, style: str) -> Wording:
+def _wording(stage: Stage[_Settings], story: _Story, family: str, style: str) -> Wording:
     anchor = story.met[story.dominant]
     who, what, name = KINDS[story.lead].called(style), KINDS[anchor.kind].called(style), KINDS[anchor.kind].name
     slots = kind_slots(stage, [actor.kind for actor in story.met if actor is not anchor])
@@ -100,7 +109,7 @@ def _wording(stage: Stage, story: _Story, family: str, style: str) -> Wording:
     )
 
 
-def _question(stage: Stage, story: _Story, decoys: int) -> Question:
+def _question(stage: Stage[_Settings], story: _Story, decoys: int) -> Question:
     family, style = stage.choose(stage.settings.family), stage.choose(stage.settings.wording)
     anchor = story.met[story.dominant]
     sightings = [
@@ -122,10 +131,11 @@ def _question(stage: Stage, story: _Story, decoys: int) -> Question:
 REGIME = Regime(
     name="hierarchical",
     summary="A dominant event, weaker clues, and decoys that outscore them. Exposes wide suppression.",
-    defaults=Settings(
-        duration_s=Range(180, 3600), clues=Range(2, 5), decoys=Range(1, 3), family=("before_after", "order", "mat")
-    ),
-    own_keys=("clue_s", "dominant_s", "distance_s", "decoys", "stories", "wording", "shot_s"),
+    defaults=_Settings(clues=Range(2, 5), decoys=Range(1, 3), family=("before_after", "order", "mat")),
+    own_keys=("clue_s", "decoys", "stories", "wording", "shot_s"),
     compose=_compose,
     least_clues=2,
+    factors={"dominant_s": float, "distance_s": float},
+    hidden=True,
+    ceilings=(Ceiling("uniform", "solved", 0.1), Ceiling("crest", "hit_rate", 0.9), Ceiling("aks", "hit_rate", 0.9)),
 )

@@ -3,19 +3,27 @@
 A video holds one question, because motion and sound cannot point at two answers.
 """
 
+from dataclasses import dataclass
+
 from temprel.generators.cast import KINDS, MISHAPS
 from temprel.generators.plan import Effect, Question, Sighting
 from temprel.generators.questions import Wording, ask, choice_slot, counted, kind_slots
 from temprel.generators.regime import Regime
-from temprel.generators.settings import Range, Settings
+from temprel.generators.settings import Range, Settings, setting
 from temprel.generators.stage import Scene, Stage
 from temprel.splits.item import FactorValue
 
+_CUES = ("both", "motion", "audio", "stealthy", "distracted", "absent")
 _SHAKE, _BANG, _LOUDER_BANG = 45, 35, 90
 _CUE_EFFECTS = {"both": ("shake", "bang"), "motion": ("shake",), "audio": ("bang",)}
 
 
-def _compose(stage: Stage) -> list[Question]:
+@dataclass(frozen=True)
+class _Settings(Settings):
+    cue: tuple[str, ...] = setting(_CUES, "choices", "What gives a mishap away.", takes_time=True)
+
+
+def _compose(stage: Stage[_Settings]) -> list[Question]:
     settings = stage.settings
     cue, family, clues = stage.choose(settings.cue), stage.choose(settings.family), stage.count(settings.clues)
     every = range(len(MISHAPS))
@@ -76,14 +84,14 @@ def _compose(stage: Stage) -> list[Question]:
     return [question]
 
 
-def _book_event(stage: Stage) -> tuple[int, int, Scene]:
+def _book_event(stage: Stage[_Settings]) -> tuple[int, int, Scene]:
     """An event's first frame and end, in a scene that starts before it and goes on after it."""
     before, during, after = (stage.length(span) for span in (Range(1, 4), stage.settings.clue_s, Range(1, 4)))
     scene = stage.book_scene(before + during + after, stage.size_pct)
     return scene.start_frame + before, scene.end_frame - after, scene
 
 
-def _distract(stage: Stage) -> tuple[str, ...]:
+def _distract(stage: Stage[_Settings]) -> tuple[str, ...]:
     """Add something irrelevant that outdoes the event's cue in its own channel, and return that cue."""
     scene = stage.book_scene(stage.length(Range(2, 4)), stage.size_pct)
     if stage.choose((True, False)):
@@ -97,15 +105,16 @@ def _distract(stage: Stage) -> tuple[str, ...]:
 REGIME = Regime(
     name="sparse",
     summary="One or two brief events, with or without a cue. Exposes trust in motion and sound.",
-    defaults=Settings(
+    defaults=_Settings(
         duration_s=Range(20, 200),
         clues=Range(1, 2),
         clue_s=Range(1, 8),
         decoys=Range(0, 1),
         family=("what", "beside", "how"),
     ),
-    own_keys=("clue_s", "decoys", "cue", "wording"),
+    own_keys=("clue_s", "decoys", "wording"),
     compose=_compose,
     questions=lambda _: 1,
     fps=4,
+    factors={"cue": str, "event_question": str},
 )
