@@ -197,3 +197,33 @@ def test_an_incomplete_folder_is_refused_and_new_weights_get_a_new_revision(tmp_
     assert load_scorer(tmp_path).revision != before
     with pytest.raises(TempRelError, match="lacks 1 weights"):
         load_scorer(tmp_path).embed_images(DISCS)
+
+
+def test_siglip_2_reads_a_query_in_any_letter_case():
+    scorer = load_scorer("google/siglip2-base-patch16-224")
+    assert np.array_equal(scorer.embed_text("A Red Circle"), scorer.embed_text("a red circle"))
+    red, blue = scorer.embed_images(DISCS) @ scorer.embed_text("A Red Circle")
+    assert red > blue + 0.02
+
+
+@pytest.mark.parametrize("device", ["cuda", "mps"])
+def test_a_device_out_of_memory_gets_smaller_batches(tmp_path, device):
+    import torch
+
+    save_tiny(tmp_path, "clip")
+    scorer, sizes = TransformersDualEncoder(folder_weights(tmp_path)), []
+    expected = scorer.embed_images(DISCS * 9)
+    error = torch.OutOfMemoryError("CUDA") if device == "cuda" else RuntimeError("MPS backend out of memory")
+
+    def allocate(_layer, inputs):
+        sizes.append(len(inputs[0]))
+        if sizes[-1] > room:
+            raise error
+
+    scorer._model.vision_model.embeddings.register_forward_pre_hook(allocate)
+    room = 3
+    assert np.vecdot(scorer.embed_images(DISCS * 9), expected).min() > 0.999
+    assert sizes[-9:] == [2] * 9 and sum(size <= room for size in sizes) == 9
+    room = 0
+    with pytest.raises(TempRelError, match="even with one frame"):
+        scorer.embed_images(DISCS)
