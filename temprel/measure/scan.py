@@ -104,7 +104,7 @@ def _decode(path: Path, fps: float, results: Sequence[_Blocks]) -> Timeline:
     times_s, frame_indices = array("d"), array("q")
     previous = None
     # Pool workers show no bar, since theirs would overwrite that of the whole job.
-    with nullcontext() if multiprocessing.parent_process() else progress_bar(path.name, None, "s") as bar:
+    with nullcontext() if multiprocessing.parent_process() else progress_bar(path.name, None, "frames") as bar:
         for position, frame in enumerate(decoder.samples(fps)):
             check_limit(f"{path}: the number of candidates", position + 1, MAX_CANDIDATES, "Lower --fps.")
             for blocks in results:
@@ -113,8 +113,8 @@ def _decode(path: Path, fps: float, results: Sequence[_Blocks]) -> Timeline:
             frame_indices.append(frame.frame_index)
             previous = frame
             if bar is not None:
-                bar.total = math.ceil(decoder.declared_s) if decoder.declared_s else None
-                bar.update(int(frame.time_s) - bar.n)
+                bar.total = math.ceil(decoder.declared_s * fps) if decoder.declared_s else None
+                bar.update(int(frame.time_s * fps) + 1 - bar.n)
         for blocks in results:
             blocks.flush(len(times_s) - 1)
     return Timeline(

@@ -50,19 +50,25 @@ def test_namesakes_stay_apart_even_across_runs(video, tmp_path):
     assert len(list(tmp_path.glob("out/clip-*/*.png"))) == 3
 
 
-def test_a_second_run_replaces_only_its_own_unchanged_files(video, tmp_path):
-    first = temprel.select_video(video, 3, out=tmp_path, selector="uniform")
-    first[0].path.write_text("retouched")
-    (first.folder / "notes.txt").write_text("mine")
-    second = temprel.select_video(video, 1, out=tmp_path)
-    assert set(first.folder.glob("*.png")) == {first[0].path, second[0].path}
+def test_every_selection_is_kept_and_the_same_one_can_be_repeated(video, tmp_path):
+    settings = [{}, {"k": 2}, {"selector": "random"}, {"query": "red"}, {"query": "Red!"}, {"fps": 3}]
+    for setting in settings:
+        before = files_under(tmp_path)
+        temprel.select_video(video, **{"k": 3} | setting, scorer=ColourScorer(), out=tmp_path)
+        assert files_under(tmp_path).items() > before.items()
+    assert len(list(tmp_path.iterdir())) == len(settings) and len(list(tmp_path.glob("clip-red-*"))) == 2
     before = files_under(tmp_path)
-    with pytest.raises(TempRelError, match="not as TempRel wrote it"):
-        temprel.select_video(video, 3, out=tmp_path, selector="uniform")
-    assert files_under(tmp_path) == before and before[first.folder / "notes.txt"] == b"mine"
-    (first.folder / "keyframes.json").write_text('{"mine": 1}')
-    with pytest.raises(TempRelError, match="not as TempRel wrote it"):
+    temprel.select_video(video, 3, out=tmp_path)
+    assert files_under(tmp_path) == before
+
+
+@pytest.mark.parametrize("pattern", ["*.png", "keyframes.json"])
+def test_an_edited_file_is_never_replaced(video, tmp_path, pattern):
+    next(temprel.select_video(video, 1, out=tmp_path).folder.glob(pattern)).write_text("retouched")
+    before = files_under(tmp_path)
+    with pytest.raises(TempRelError, match="changed since"):
         temprel.select_video(video, 1, out=tmp_path)
+    assert files_under(tmp_path) == before
 
 
 def test_an_interrupted_save_leaves_nothing(video, tmp_path, monkeypatch):
@@ -194,15 +200,6 @@ def test_the_broken_samples(samples, caplog):
 def test_without_a_query_the_picks_show_cars(samples):
     for time_s in temprel.select_video(samples / "videos/intel_cars.mp4").times_s:
         assert 4 <= time_s <= 8.5 or 14 <= time_s <= 19 or 25 <= time_s <= 28
-
-
-def test_an_edited_record_is_never_replaced(video, tmp_path):
-    record = temprel.select_video(video, 1, out=tmp_path).folder / "keyframes.json"
-    record.write_text(json.dumps(json.loads(record.read_text()) | {"note": "mine"}))
-    before = files_under(tmp_path)
-    with pytest.raises(TempRelError, match="not as TempRel wrote it"):
-        temprel.select_video(video, 1, out=tmp_path)
-    assert files_under(tmp_path) == before
 
 
 def test_a_batch_outlives_an_unforeseen_fault(video, tmp_path, monkeypatch):
