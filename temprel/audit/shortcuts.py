@@ -6,7 +6,7 @@ import numpy as np
 
 from temprel.eval.metrics import Evidence, ranking_quality
 from temprel.generators.plan import Plan
-from temprel.measure.items import candidates_of
+from temprel.measure.items import CandidateLoader
 from temprel.selectors.candidates import ACTIVITY_INPUTS
 from temprel.splits.item import Item
 
@@ -17,7 +17,7 @@ def shortcut_aucs(item: Item, root: Path) -> dict[str, float]:
     """How well motion, sound and nearness to a cut each rank an item's evidence, where the item has them."""
     if item.video_path is None and (item.motion is None or item.audio is None):
         return {}
-    candidates = candidates_of(item, root, needs=ACTIVITY_INPUTS)
+    candidates = CandidateLoader(root).load_named(item, ACTIVITY_INPUTS)
     times_s = candidates.times_s
     curves = {"motion": candidates.require("motion"), "audio": candidates.require("audio")}
     plan = Plan.from_json(item.plan) if item.plan else None

@@ -1,6 +1,5 @@
 """Running selectors over a dataset."""
 
-import json
 from collections.abc import Iterable, Sequence
 from numbers import Real
 from pathlib import Path
@@ -11,15 +10,17 @@ from temprel.errors import TempRelError
 from temprel.eval.dispatch import run_job, tasks_for
 from temprel.eval.job import Job
 from temprel.eval.leaderboard import Leaderboard
-from temprel.eval.lineup import Feed, Supply, resolve_all
 from temprel.eval.oracle import ORACLE
+from temprel.eval.picking import resolve_all
 from temprel.eval.predictions import Predictions, named_apart, read_predictions
 from temprel.eval.results import Results
 from temprel.eval.runs import Provenance, Run
 from temprel.limits import MAX_DURATION_S, MAX_K, check_limit
+from temprel.measure.source import CandidateSource
 from temprel.progress import notice
-from temprel.selectors.candidates import MODEL_INPUTS, whole_number
+from temprel.selectors.candidates import whole_number
 from temprel.selectors.registry import SelectorLike, resolve
+from temprel.selectors.selector import Selector
 from temprel.splits.source import Source, open_source
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ def evaluate(
     Args:
         data: A dataset folder, ``org/name[@tag]`` on the Hub, a JSONL file of items, or an open ``Source``.
         selectors: SPECs, sweeps such as ``nms:gap_s=2/5/10``, or functions ``(candidates, k)``. They run beside
-            ``uniform`` and ``oracle``. With neither selectors nor predictions, all that the data can feed run.
+            ``uniform`` and ``oracle``. With neither selectors nor predictions, all that can run on the data do.
         k: Budgets. By default 8 and 32, or those of the predictions.
         tier: ``signals`` by default, where there is one.
         split: ``test`` by default. Tune on ``validation``.
@@ -77,21 +78,22 @@ def evaluate(
     source = open_source(data, tier=tier, split=split)
     chunks = source.chunks(wanted_regimes or None)
 
-    supply = Supply(source, scorer, open_videos=bool(named) or not supplied)
-    feeds = [supply.feed(selector) for selector in named] if specs or supplied else supply.feed_all()
+    candidates = CandidateSource(source, scorer, open_videos=bool(named) or not supplied)
+    chosen = named if specs or supplied else candidates.runnable()
     ks = ks or sorted({group.k for group in supplied}) or list(DEFAULT_KS)
     # The reference rows are worked out afresh: an earlier run's may have had another tolerance, or other items.
-    references = {"uniform", ORACLE} if supply.has_candidates else set()
+    references = {"uniform", ORACLE} if candidates.has_candidates else set()
     supplied = [group for group in supplied if not (group.rescored and group.selector in references)]
     supplied = named_apart(supplied, taken=references | {selector.spec for selector in named})
-    entries = _entries(supply, feeds, supplied, ks, baseline, sweep_k)
-    runs, run_feeds = zip(*entries, strict=True)
-    uses_model = any(feed.measured and feed.needs & MODEL_INPUTS for feed in run_feeds if feed)
-    provenance = _provenance(supply, wanted_regimes, float(tolerance_s), uses_model)
+    entries = _entries(candidates, chosen, supplied, ks, baseline, sweep_k)
+    runs, run_selectors = zip(*entries, strict=True)
+    inputs = tuple(candidates.inputs(selector) if selector else candidates.times_only for selector in run_selectors)
+    uses_model = any(each.uses_model for each in inputs)
+    provenance = _provenance(candidates, wanted_regimes, float(tolerance_s), uses_model)
 
-    if any(feed.measured for feed in run_feeds if feed):
+    if any(each.measured for each in inputs):
         source.check_videos(wanted_regimes)
-    job = Job(runs, run_feeds, source.root, scorer, float(tolerance_s), supply.measures, supply.has_candidates)
+    job = Job(runs, run_selectors, inputs, candidates.loader, float(tolerance_s), candidates.has_candidates)
     total = sum(source.regime_counts[name] for name in wanted_regimes) or source.count
     if uses_model and scheduler is None:
         # The model uses every core itself, and each further process would hold another copy of it.
@@ -114,49 +116,52 @@ def _count_unreachable(board: Leaderboard) -> None:
 
 
 def _entries(
-    supply: Supply, feeds: list[Feed], supplied: list[Predictions], ks: list[int], baseline: str | None, sweep_k: bool
-) -> list[tuple[Run, Feed | None]]:
-    """Every run with its feed: the predictions first, then each selector at each budget."""
-    entries: dict[tuple[str, int], tuple[Run, Feed | None]] = {
+    candidates: CandidateSource,
+    selectors: list[Selector],
+    supplied: list[Predictions],
+    ks: list[int],
+    baseline: str | None,
+    sweep_k: bool,
+) -> list[tuple[Run, Selector | None]]:
+    """Every run with its selector: the predictions first, then each selector at each budget."""
+    entries: dict[tuple[str, int], tuple[Run, Selector | None]] = {
         (group.selector, group.k): (Run(group.selector, group.k, predictions=group.path.name), None)
         for group in supplied
     }
-    by_name: dict[str, Feed | None] = {feed.selector.spec: feed for feed in feeds}
-    if supply.has_candidates:
-        by_name = {"uniform": supply.feed(resolve("uniform")), **by_name, ORACLE: None}
+    by_name: dict[str, Selector | None] = {selector.spec: selector for selector in selectors}
+    if candidates.has_candidates:
+        by_name = {"uniform": resolve("uniform"), **by_name, ORACLE: None}
     elif supplied:
         notice("Not every item has a duration, so there are no uniform and oracle rows and no localization metrics.")
     else:
-        supply.feed(resolve("uniform"))
+        candidates.inputs(resolve("uniform"))
     known = [*(group.selector for group in supplied), *by_name]
     if baseline is not None and baseline not in known:
         try:
             selector = resolve(baseline)
         except TempRelError as error:
             raise TempRelError(f"--baseline is none of {', '.join(dict.fromkeys(known))}. {error}") from error
-        by_name[baseline] = supply.feed(selector)
+        by_name[baseline] = selector
     for k in sorted({*ks, *(SWEEP_KS if sweep_k else ())}):
-        for name, feed in by_name.items():
-            about = {} if feed is None else json.loads(json.dumps(dict(feed.selector.parameters), default=_short_text))
+        for name, each in by_name.items():
+            about = each.recorded_parameters if each else {}
             run = Run(
                 name,
                 k,
                 about,
-                sorted(feed.needs if feed else ()),
-                ours=bool(feed and feed.selector.ours),
+                sorted(candidates.inputs(each).names if each else ()),
+                ours=bool(each and each.ours),
                 listed=k in ks,
             )
-            entries.setdefault((name, k), (run, feed))
+            entries.setdefault((name, k), (run, each))
     return list(entries.values())
 
 
-def _short_text(value: object) -> str:
-    return f"{value!s:.80}"
-
-
-def _provenance(supply: Supply, regimes: Sequence[str], tolerance_s: float, uses_model: bool) -> Provenance:
-    source, origin = supply.source, supply.source.provenance
-    if supply.scorer is not None and not uses_model and "relevance" in supply.stored:
+def _provenance(
+    candidates: CandidateSource, regimes: Sequence[str], tolerance_s: float, uses_model: bool
+) -> Provenance:
+    source, origin = candidates.source, candidates.source.provenance
+    if candidates.loader.scorer is not None and not uses_model and "relevance" in candidates.stored:
         raise TempRelError(
             f"--scorer has no effect: {origin.name} already holds the relevance curves that would be used.\n"
             "Leave it out, or measure the videos with --tier videos."
@@ -170,6 +175,6 @@ def _provenance(supply: Supply, regimes: Sequence[str], tolerance_s: float, uses
         tolerance_s=tolerance_s,
         format_version=origin.format_version,
         generator_version=origin.generator_version,
-        scorer=supply.model.name if uses_model else origin.scorer,
-        scorer_revision=supply.model.revision if uses_model else origin.scorer_revision,
+        scorer=candidates.model.name if uses_model else origin.scorer,
+        scorer_revision=candidates.model.revision if uses_model else origin.scorer_revision,
     )

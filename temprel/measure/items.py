@@ -1,17 +1,115 @@
-"""From an item to the candidates that a selector sees. Stored and measured curves are never mixed."""
+"""From one item to its candidates. Stored and measured curves are never mixed."""
 
 import hashlib
 import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from temprel.errors import TempRelError
-from temprel.selectors.candidates import ACTIVITY_INPUTS, DEFAULT_MOTION_ESTIMATOR, INPUTS, MODEL_INPUTS, Candidates
-from temprel.splits.item import Item
+from temprel.selectors.candidates import DEFAULT_MOTION_ESTIMATOR, MODEL_INPUTS, Candidates
+from temprel.splits.item import CURVES, Item
 from temprel.splits.records import at
 
 if TYPE_CHECKING:
     from temprel.scorers.registry import ScorerSpec
+
+
+@dataclass(frozen=True, slots=True)
+class Inputs:
+    """What candidates must hold, either from the item's stored curves or ``measured`` from its video."""
+
+    names: frozenset[str]
+    measured: bool
+    motion_estimator: str = DEFAULT_MOTION_ESTIMATOR
+
+    @property
+    def uses_model(self) -> bool:
+        """Whether a scorer has to run."""
+        return self.measured and bool(self.names & MODEL_INPUTS)
+
+
+@dataclass(frozen=True, slots=True)
+class CandidateLoader:
+    """Gives items their candidates. It is small, so it can be sent to workers.
+
+    Attributes:
+        root: The folder that ``video_path`` is relative to.
+        scorer: The model that measures relevance and embeddings; the default one if None.
+    """
+
+    root: Path
+    scorer: "ScorerSpec | None" = None
+
+    def load(self, item: Item, inputs: Inputs, k: int = 1) -> Candidates:
+        """The candidates for choosing ``k`` frames. A video too short to give that many is sampled more densely."""
+        return self._measure(item, inputs, k) if inputs.measured else _stored(item, inputs.names)
+
+    def load_many(self, item: Item, requests: Sequence[tuple[Inputs, int]]) -> list[Candidates]:
+        """``load`` for each pair of inputs and K. Requests that can share one object, and one decoding, do."""
+        names: dict[tuple[bool, str], frozenset[str]] = {}
+        for inputs in {inputs for inputs, _ in requests}:
+            names[_origin(inputs)] = names.get(_origin(inputs), frozenset()) | inputs.names
+        latest: dict[tuple[bool, str], Candidates] = {}
+        loaded: dict[int, Candidates] = {}
+        # Only the budgets that outgrow a short clip see it sampled more densely, so no K changes another's result.
+        for position, (inputs, k) in sorted(enumerate(requests), key=lambda request: request[1][1]):
+            origin = _origin(inputs)
+            if origin not in latest or (inputs.measured and len(latest[origin]) < k):
+                latest[origin] = self.load(item, Inputs(names[origin], *origin), k)
+            loaded[position] = latest[origin]
+        return [loaded[position] for position in range(len(requests))]
+
+    def load_named(self, item: Item, names: Iterable[str]) -> Candidates:
+        """The item's stored curves if they hold all of ``names``, or it has no video; else those names measured."""
+        names = frozenset(names)
+        stored = {name for name in (*CURVES, "embeddings") if getattr(item, name) is not None}
+        return self.load(item, Inputs(names, item.video_path is not None and not (stored and names <= stored)))
+
+    def _measure(self, item: Item, inputs: Inputs, k: int) -> Candidates:
+        # Decoders and scorers take longer to import than stored curves take to evaluate.
+        from temprel.measure.video import video_candidates
+
+        return video_candidates(
+            self.root / str(item.video_path),
+            inputs.names,
+            fps=fps_of(item),
+            query=item.question,
+            scorer=self.scorer,
+            min_candidates=k,
+            motion_estimator=inputs.motion_estimator,
+            seed=stable_number(item.id),
+        )
+
+
+def _origin(inputs: Inputs) -> tuple[bool, str]:
+    return inputs.measured, inputs.motion_estimator if inputs.measured else DEFAULT_MOTION_ESTIMATOR
+
+
+def _stored(item: Item, names: frozenset[str]) -> Candidates:
+    """The item's own curves, or with none the ticks over its duration. No video is opened."""
+    curves = {name: getattr(item, name) for name in CURVES}
+    # Embeddings cost more to prepare than most selectors take to run.
+    if names & {"embeddings", "scores"}:
+        curves |= {"embeddings": item.embeddings, "query_embedding": item.query_embedding}
+    covered_s = item.covered_s or item.duration_s
+    if covered_s is None:
+        raise TempRelError(f"Item {item.id!r} has no candidates. Add a curve, duration_s or video_path.")
+    with at(f"Item {item.id!r}"):
+        return Candidates(
+            fps_of(item),
+            **curves,
+            count=max(1, math.ceil(covered_s * fps_of(item) - 1e-9)),
+            duration_s=item.known_duration_s,
+            question=item.question,
+            seed=stable_number(item.id),
+        )
+
+
+def fps_of(item: Item) -> float:
+    """Candidates a second: the item's own rate, else 4 for a video without a question, else 1."""
+    return item.fps or (4.0 if item.video_path and item.question is None else 1.0)
 
 
 def stable_number(text: str) -> int:
@@ -22,82 +120,3 @@ def stable_number(text: str) -> int:
 def video_number(item: Item) -> int:
     """What the items of one video share, so that intervals resample videos."""
     return stable_number(item.video_id or item.video_path or item.id)
-
-
-def candidates_of(
-    item: Item,
-    root: Path,
-    *,
-    needs: frozenset[str] = frozenset(),
-    scorer: "ScorerSpec | None" = None,
-    min_candidates: int = 1,
-    motion_estimator: str = DEFAULT_MOTION_ESTIMATOR,
-) -> Candidates:
-    """The item's stored curves if they hold all of ``needs``; otherwise ``needs`` measured from its video.
-
-    Args:
-        item: Its id decides the candidates' seed.
-        root: The folder that ``video_path`` is relative to.
-        needs: Among relevance, motion, audio and embeddings.
-        scorer: The model that measures relevance and embeddings; the default one if None.
-        min_candidates: A video too short to give this many is sampled more densely.
-        motion_estimator: How motion is measured.
-    """
-    stored = {name for name in INPUTS if getattr(item, name) is not None}
-    if item.video_path is None or (stored and needs <= stored):
-        if lacking := sorted(needs - stored):
-            raise TempRelError(f"Item {item.id!r} has no {' or '.join(lacking)}. Add it, or a video_path to measure.")
-        return stored_candidates(item)
-    return measured_candidates(item, root, needs, scorer, min_candidates, motion_estimator)[0]
-
-
-def stored_candidates(item: Item) -> Candidates:
-    """The item's own curves, or with none the ticks over its duration. No video is opened."""
-    curves = {name: getattr(item, name) for name in INPUTS}
-    count = None
-    if all(curve is None for curve in curves.values()):
-        if item.duration_s is None:
-            raise TempRelError(f"Item {item.id!r} has no candidates. Add a curve, duration_s or video_path.")
-        count = max(1, math.ceil(item.duration_s * fps_of(item) - 1e-9))
-    seed = stable_number(item.id)
-    with at(f"Item {item.id!r}"):
-        return Candidates(fps_of(item), **curves, query_embedding=item.query_embedding, seed=seed, count=count)
-
-
-def measured_candidates(
-    item: Item,
-    root: Path,
-    needs: frozenset[str],
-    scorer: "ScorerSpec | None",
-    min_candidates: int,
-    motion_estimator: str,
-) -> tuple[Candidates, float]:
-    """Curves measured from the item's video, and the video's length in seconds."""
-    from temprel.measure.video import measure_video
-    from temprel.scorers.registry import DEFAULT_SCORER
-
-    if needs & MODEL_INPUTS and item.question is None:
-        raise TempRelError(f"Item {item.id!r} has no question to score its frames against. Add one.")
-    measured = measure_video(
-        root / str(item.video_path),
-        fps=fps_of(item),
-        query=item.question if needs & MODEL_INPUTS else None,
-        scorer=scorer or DEFAULT_SCORER,
-        activity=needs & ACTIVITY_INPUTS,
-        min_candidates=min_candidates,
-        motion_estimator=motion_estimator,
-    )
-    candidates = Candidates(
-        measured.fps,
-        measured.times_s,
-        **{name: getattr(measured, name) for name in INPUTS},
-        query_embedding=measured.query_embedding,
-        seed=stable_number(item.id),
-        motion_estimator=motion_estimator,
-    )
-    return candidates, measured.duration_s
-
-
-def fps_of(item: Item) -> float:
-    """Candidates a second: the item's own rate, else 4 for brief events or a video without a question, else 1."""
-    return item.fps or (4.0 if item.regime == "sparse" or (item.video_path and item.question is None) else 1.0)

@@ -20,8 +20,7 @@ from temprel.progress import progress_bar
 from temprel.scorers.base import Scorer
 from temprel.scorers.hardware import TorchScorer, best_hardware
 from temprel.scorers.registry import DEFAULT_SCORER, ScorerSpec, load_scorer
-from temprel.selectors.candidates import INPUTS
-from temprel.splits.item import Item
+from temprel.splits.item import CURVES, Item
 from temprel.splits.manifest import Manifest, read_manifest
 from temprel.splits.measured import replace_measured
 from temprel.splits.source import Chunk, Source
@@ -86,7 +85,9 @@ def _with_curves(item: Item, measured: Measurement) -> Item:
     reached_s = measured.times_s + TIME_TOLERANCE_S
     rows = np.searchsorted(reached_s, np.arange(int(reached_s[-1] * measured.fps) + 1) / measured.fps)
     rows = np.minimum(rows, len(reached_s) - 1)
-    curves: dict[str, Any] = {name: curve[rows] for name in INPUTS if (curve := getattr(measured, name)) is not None}
+    curves: dict[str, Any] = {
+        name: curve[rows] for name in (*CURVES, "embeddings") if (curve := getattr(measured, name)) is not None
+    }
     return replace(
         item,
         fps=measured.fps,

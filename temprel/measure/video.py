@@ -22,6 +22,7 @@ from temprel.media.motion import DEFAULT_ESTIMATOR
 from temprel.progress import notice
 from temprel.scorers.base import DualEncoder, Matcher
 from temprel.scorers.registry import DEFAULT_SCORER, ScorerSpec, load_scorer
+from temprel.selectors.candidates import INPUTS, MODEL_INPUTS, Candidates
 
 ACTIVITY = frozenset({"motion", "audio"})
 _GAP_WORTH_TELLING_S = 5
@@ -115,6 +116,38 @@ def measure_video(
         embeddings=embeddings,
         query_embedding=query_embedding,
         lacks_audio_track="audio" in wanted and levels is None,
+    )
+
+
+def video_candidates(
+    path: VideoPath,
+    inputs: Collection[str],
+    *,
+    fps: float,
+    query: str | None = None,
+    scorer: ScorerSpec | None = None,
+    min_candidates: int = 1,
+    motion_estimator: str = DEFAULT_ESTIMATOR,
+    seed: int = 0,
+) -> Candidates:
+    """A video's candidates, with the ``inputs`` that selectors declare. The other arguments are ``measure_video``'s."""
+    measured = measure_video(
+        path,
+        fps=fps,
+        query=query if MODEL_INPUTS.intersection(inputs) else None,
+        scorer=scorer or DEFAULT_SCORER,
+        activity=ACTIVITY.intersection(inputs),
+        min_candidates=min_candidates,
+        motion_estimator=motion_estimator,
+    )
+    return Candidates(
+        measured.fps,
+        measured.times_s,
+        **{name: getattr(measured, name, None) for name in (*INPUTS, "query_embedding")},
+        question=query,
+        duration_s=measured.duration_s,
+        seed=seed,
+        motion_estimator=motion_estimator,
     )
 
 

@@ -22,6 +22,7 @@ class _FileFunction:
     """A function that travels to workers as its file's source, since what the file defines may not pickle."""
 
     def __init__(self, path: Path, source: bytes, name: str) -> None:
+        self.source = source
         self._origin = (path, source, name)
         self._neighbours = neighbours_of(path.parent)
         with self._neighbours.importable():
@@ -32,6 +33,12 @@ class _FileFunction:
             picks = self.func(*args, **parameters)
             # A generator's body has yet to run.
             return list(islice(picks, MAX_K + 1)) if isinstance(picks, Iterator) else picks
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _FileFunction) and self._origin == other._origin
+
+    def __hash__(self) -> int:
+        return hash(self._origin)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _FileFunction, self._origin

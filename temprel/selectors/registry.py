@@ -7,36 +7,43 @@ A built-in is a module of ``methods`` with a ``@declare``d function of the modul
 import functools
 import importlib
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from importlib.metadata import entry_points
-from typing import Any
+from typing import Any, TypeAlias
 
 from temprel.errors import TempRelError, unknown_name
 from temprel.progress import notice
 from temprel.selectors import methods
 from temprel.selectors.candidates import Candidates
 from temprel.selectors.loading import load_function
+from temprel.selectors.scoring import ScoreCap
 from temprel.selectors.selector import Selector, bind
-from temprel.selectors.spec import Spec, parse_specs
+from temprel.selectors.spec import Spec, named_specs, parse_specs, without_local_paths
 from temprel.selectors.steps import Picks
 
 ENTRY_POINT_GROUP = "temprel.selectors"
 
-SelectorLike = str | Selector | Callable[..., Any]
+# A dict gives selectors names: {"Ours": pick}.
+SelectorLike: TypeAlias = str | Selector | Callable[..., Any] | Mapping[str, "SelectorLike"]
 
 
-def select(candidates: Candidates, k: int, selector: SelectorLike = "crest") -> Picks:
+def select(
+    candidates: Candidates, k: int, selector: SelectorLike = "crest", *, max_scored: str | int | None = None
+) -> Picks:
     """Choose ``min(k, len(candidates))`` frames.
 
     Args:
         candidates: The frames' times and curves.
         k: The budget, at least 1.
         selector: A SPEC such as ``"nms:gap_s=2"`` or ``"my.py:pick"``, or a function ``(candidates, k)``.
+        max_scored: The most frames that it may score, as a count or as a share such as ``"10%"``.
 
     Returns:
         Distinct indices into the candidates, ascending.
     """
-    return resolve(selector)(candidates, k)
+    return resolve(selector).run(candidates, k, None if max_scored is None else ScoreCap.parse(max_scored)).picks
 
 
 def resolve(spec: SelectorLike) -> Selector:
@@ -51,13 +58,30 @@ def resolve_sweep(spec: SelectorLike) -> list[Selector]:
     """One selector for each setting in a SPEC such as ``nms:gap_s=2/5/10``; a plain SPEC gives one."""
     if isinstance(spec, Selector):
         return [spec]
+    if isinstance(spec, Mapping):
+        return [selector for name, value in spec.items() for selector in _resolve_named(name, value)]
     if not isinstance(spec, str) and not callable(spec):
         raise TempRelError(f"A selector is a name or a function (candidates, k), not {spec!r:.60}.")
     label = spec if isinstance(spec, str) else _name_of(spec)
-    try:
+    with _explained(label):
         if isinstance(spec, str):
             return [_resolve_one(parsed) for parsed in parse_specs(spec)]
         return [bind(spec, label, label, {})]
+
+
+def _resolve_named(name: object, spec: SelectorLike) -> list[Selector]:
+    if not isinstance(name, str) or not name.strip():
+        raise TempRelError(f"A dict of selectors has their names as keys, and {name!r:.40} is no name.")
+    if not isinstance(spec, str):
+        return [replace(resolve(spec), spec=name)]
+    with _explained(spec):
+        return [_resolve_one(parsed) for parsed in named_specs(name, spec)]
+
+
+@contextmanager
+def _explained(label: str) -> Iterator[None]:
+    try:
+        yield
     except _UnknownSelectorError as error:
         raise unknown_name("selector", error.args[0], _names()) from None
     except TempRelError as error:
@@ -124,6 +148,6 @@ def _names() -> list[str]:
 
 def _name_of(function: Callable[..., Any]) -> str:
     if isinstance(function, functools.partial):
-        settings = ",".join(f"{key}={value!s:.20}" for key, value in function.keywords.items())
+        settings = ",".join(f"{key}={without_local_paths(str(value)):.40}" for key, value in function.keywords.items())
         return _name_of(function.func) + (f":{settings}" if settings else "")
     return getattr(function, "__name__", type(function).__name__)

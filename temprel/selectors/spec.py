@@ -1,12 +1,14 @@
 """The SPEC syntax: ``name``, ``module:function`` or ``file.py:function``, then ``:key=value,key=value``.
 
 Values separated by ``/`` are alternatives to sweep over. Quotes keep a ``/`` or ``,`` inside one value.
+``Name=`` in front names the row.
 """
 
 import itertools
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from temprel.errors import TempRelError
 from temprel.limits import check_limit
@@ -14,6 +16,9 @@ from temprel.limits import check_limit
 MAX_SWEEP = 1000
 
 _TARGET = re.compile(r"(?P<target>[^=]+\.py:\w+|[\w.-]+(?::[\w.]+)?|.+\.py:\w+)(?::(?P<settings>.*))?")
+_NAMED = re.compile(r"(?P<name>[^=:]+)=(?P<spec>.+)")
+# The folders of an absolute path, at the start of a text or after a quote.
+_FOLDERS = re.compile(r"""(?<![^'"=])(?:~|[A-Za-z]:)?[/\\](?:[^'"]*[/\\])?(?=[^'"/\\])""")
 _VALUE = r"""'[^']*'|"[^"]*"|[^\s/,'"=]+"""
 _SETTING = re.compile(rf"\s*(\w+)\s*=\s*((?:{_VALUE})(?:\s*/\s*(?:{_VALUE}))*)\s*(?:,|$)")
 
@@ -29,6 +34,9 @@ class Spec:
 
 def parse_specs(text: str) -> list[Spec]:
     """Parse a SPEC into one ``Spec`` for each combination of its alternatives."""
+    # A folder may be called lr=0.1.
+    if (named := _NAMED.fullmatch(text.strip())) and not Path(text.partition(":")[0]).is_file():
+        return named_specs(named["name"].strip(), named["spec"])
     match = _TARGET.fullmatch(text.strip())
     if match is None:
         raise TempRelError(
@@ -43,6 +51,20 @@ def parse_specs(text: str) -> list[Spec]:
         label = text if count == 1 else f"{target}:{','.join(f'{key}={value}' for key, value in chosen.items())}"
         specs.append(Spec(label, target, {key: _unquoted(value) for key, value in chosen.items()}))
     return specs
+
+
+def named_specs(name: str, text: str) -> list[Spec]:
+    """The settings of a SPEC under another name. Those of a sweep keep the values that tell them apart."""
+    specs = parse_specs(text)
+    swept = [key for key in specs[0].settings if len({spec.settings[key] for spec in specs}) > 1]
+    suffixes = [",".join(f"{key}={spec.settings[key]}" for key in swept) for spec in specs]
+    return [replace(spec, text=f"{name}:{end}" if end else name) for spec, end in zip(specs, suffixes, strict=True)]
+
+
+def without_local_paths(text: str) -> str:
+    """A SPEC or a value with each absolute path cut down to its last part, since results are shared."""
+    head, mark, rest = text.partition(".py:")
+    return _FOLDERS.sub("", head) + mark + _FOLDERS.sub("", rest)
 
 
 def _alternatives(settings: str) -> dict[str, list[str]]:

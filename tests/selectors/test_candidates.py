@@ -19,7 +19,7 @@ def test_arrays_are_read_only_copies_even_after_pickling():
     scores[0] = 9
     assert candidates.relevance[0] == 0
     assert candidates.embeddings.tolist() == [[0.6, 0.8], [0, 0], [0, 1]]
-    assert candidates.inputs == {"relevance", "embeddings"}
+    assert candidates.inputs == {"relevance", "embeddings", "scores"}
     assert not pickle.loads(pickle.dumps(candidates)).relevance.flags.writeable
 
 

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from temprel.selectors.candidates import INPUTS, Candidates
+from temprel.selectors.candidates import Candidates
 from temprel.selectors.registry import registered, resolve
 
+INPUTS = ("relevance", "motion", "audio", "change", "embeddings")
 VARIANTS = ["uniform:centered=false", "crest:curvature=false,decay=false", "nms:gap_s=0", "mdp3:segment=3"]
 SHAPES = {
     "noise": lambda rng, count: rng.random(count),
@@ -25,6 +26,7 @@ def awkward_cases():
     for shape in SHAPES.values():
         for count, k in [*SIZES, *rng.integers(1, (200, 70), (4, 2)).tolist()]:
             curves = {name: shape(rng, count) for name in ("relevance", "motion", "audio")}
+            curves["change"] = np.abs(curves["motion"] * 1.0)
             clock = (
                 {"fps": 4} if rng.random() < 0.6 else {"times_s": (rng.exponential(size=count) ** 3 + 0.01).cumsum()}
             )
@@ -51,7 +53,8 @@ def test_a_selector_reads_only_what_it_declares(selector):
     inputs = {name: rng.random((90, 6) if name == "embeddings" else 90) for name in INPUTS}
 
     def picks(names):
-        given = {name: inputs[name] for name in names}
+        names = {*names, *(["relevance", "embeddings"] if "scores" in names else [])}
+        given = {name: inputs[name] for name in INPUTS if name in names}
         return selector(Candidates(fps=1, count=90, query_embedding=np.arange(6), **given), 6).tolist()
 
     assert len(picks(selector.reads)) == 6

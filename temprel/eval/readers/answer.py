@@ -10,6 +10,7 @@ import numpy as np
 from temprel.arguments import several
 from temprel.eval.metrics import Evidence, Floats, fill_beliefs, ranking_quality, score_picks
 from temprel.eval.oracle import ORACLE
+from temprel.eval.picking import pick_frames
 from temprel.eval.readers import prompts
 from temprel.eval.readers.answer_board import NO_FRAMES, AnswerBoard, ItemAnswer
 from temprel.eval.readers.asking import DEFAULT_MAX_SIDE, Prompt, Reader
@@ -89,9 +90,9 @@ def _read_item(
     choice, event = _questions(item, events)
     runs: list[tuple[str, int, tuple[float, ...], Floats | None]] = []
     for k in ks:
-        for feed in study.feeds:
-            candidates, picks = study.supply.pick(item, feed, k)
-            runs.append((feed.selector.spec, k, tuple(candidates.times_s[picks].tolist()), candidates.times_s))
+        for each in study.selectors:
+            candidates, picks = pick_frames(study.candidates, item, each, k)
+            runs.append((each.spec, k, tuple(candidates.times_s[picks].tolist()), candidates.times_s))
     runs.append((NO_FRAMES, 0, (), None))
 
     def views(text: str | None, picks_s: tuple[float, ...], singly: bool) -> list[Prompt]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from temprel.arguments import several
 from temprel.errors import TempRelError
+from temprel.eval.picking import pick_frames
 from temprel.eval.readers import prompts
 from temprel.eval.readers.asking import DEFAULT_MAX_SIDE, Prompt, Reader
 from temprel.eval.readers.backend import Backend
@@ -66,7 +67,7 @@ def judge(
     """
     runs, seed = whole_number("--runs", runs, least=1), whole_number("--seed", seed, least=0)
     study = Study(open_videos(data, tier, split), selectors or DEFAULT_PAIR, regimes, limit, scorer)
-    names = [feed.selector.spec for feed in study.feeds]
+    names = [selector.spec for selector in study.selectors]
     if len(names) != 2:
         raise TempRelError(f"A comparison takes two different selectors, and got {', '.join(names)}. Name exactly two.")
     describer = Reader(model, max_tokens, max_side)
@@ -74,7 +75,7 @@ def judge(
 
     comparisons = []
     for item in study.items("Judging"):
-        picks = [study.supply.pick(item, feed, k) for feed in study.feeds]
+        picks = [pick_frames(study.candidates, item, selector, k) for selector in study.selectors]
         picks_s = [tuple(candidates.times_s[chosen].tolist()) for candidates, chosen in picks]
         asked = [Prompt(prompts.description_prompt(str(item.question)), times_s) for times_s in picks_s]
         replies = describer.ask(study.video(item), asked)

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 from temprel.arguments import several
 from temprel.errors import TempRelError
-from temprel.eval.lineup import Feed, Supply, resolve_all
-from temprel.eval.oracle import ORACLE
+from temprel.eval.picking import resolve_all
 from temprel.eval.rows import ALL
+from temprel.measure.source import CandidateSource
 from temprel.outputs import Mark, output_path
 from temprel.progress import notice, progress_bar
-from temprel.selectors.candidates import MODEL_INPUTS, whole_number
+from temprel.selectors.candidates import whole_number
 from temprel.selectors.registry import SelectorLike
 from temprel.splits.item import Item
 from temprel.splits.source import Source, open_source
@@ -46,14 +46,12 @@ class Study:
         limit: int | None,
         scorer: "ScorerSpec | None",
     ) -> None:
-        self.source, self.supply = source, Supply(source, scorer)
+        self.source, self.candidates = source, CandidateSource(source, scorer)
         self._regimes = list(dict.fromkeys(several(regimes)))
         source.check_videos(self._regimes)
         self._limit = None if limit is None else whole_number("--limit", limit, least=1)
-        specs = several(selectors)
-        self.feeds = [self.supply.feed(selector) for selector in resolve_all(specs)]
-        if ORACLE in specs:
-            self.feeds.insert(0 if specs[0] == ORACLE else len(self.feeds), self.supply.feed_named(ORACLE))
+        self.selectors = resolve_all(selectors, oracle=True)
+        self._inputs = [self.candidates.inputs(selector) for selector in self.selectors]
 
     def items(self, label: str, usable: Callable[[Item], bool] = bool, lack: str = "") -> Iterator[Item]:
         """The usable items, with a progress bar. Those that ``lack`` something are counted aloud."""
@@ -79,9 +77,9 @@ class Study:
         """The data, the scorer and the selectors' parameters."""
         about = asdict(self.source.provenance)
         about |= {"data": about.pop("name"), "tier": self.source.tier, "split": self.source.split}
-        if any(feed.measured and feed.needs & MODEL_INPUTS for feed in self.feeds):
-            about |= {"scorer": self.supply.model.name, "scorer_revision": self.supply.model.revision}
-        parameters = {feed.selector.spec: _parameters(feed) for feed in self.feeds}
+        if any(inputs.uses_model for inputs in self._inputs):
+            about |= {"scorer": self.candidates.model.name, "scorer_revision": self.candidates.model.revision}
+        parameters = {selector.spec: selector.recorded_parameters for selector in self.selectors}
         return about | {"limit": self._limit, "selectors": parameters, "temprel_version": __version__}
 
 
@@ -94,8 +92,3 @@ def write_lines(path: str | Path, mark: Mark, records: Iterable[Mapping[str, obj
     """Write JSONL, replacing only an earlier file that holds ``mark``."""
     with output_path(Path(path), mark) as partial, partial.open("w", encoding="utf-8", newline="\n") as stream:
         stream.writelines(json.dumps(record) + "\n" for record in records)
-
-
-def _parameters(feed: Feed) -> object:
-    parameters = {} if feed.selector.spec == ORACLE else dict(feed.selector.parameters)
-    return json.loads(json.dumps(parameters, default=lambda value: f"{value!s:.80}"))

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from temprel.errors import TempRelError
-from temprel.eval.lineup import Supply
 from temprel.eval.metrics import Floats
+from temprel.eval.picking import pick_frames, resolve_one
 from temprel.generators.item_frames import video_of
 from temprel.generators.plan import Plan
 from temprel.interop.export.folder import export_folder
+from temprel.measure.source import CandidateSource
 from temprel.media.decode import frames_at
 from temprel.progress import notice, progress_bar
 from temprel.selectors.registry import SelectorLike
@@ -50,19 +51,19 @@ def export_aks(
     if fps is not None and not 0 < fps < math.inf:
         raise TempRelError(f"--fps is {fps}; it must be a number above 0, such as 25 or 29.97.")
     source = open_source(data, tier=tier, split=split)
-    supply = Supply(source, scorer)
-    feed = supply.feed_named(selector)
-    if feed.measured:
+    candidate_source, chosen = CandidateSource(source, scorer), resolve_one(selector)
+    inputs = candidate_source.inputs(chosen)
+    if inputs.measured:
         source.check_videos()
     names = ["frames", "selected_frames", "questions"]
-    if "relevance" in feed.needs | supply.stored:
+    if "relevance" in inputs.names | candidate_source.stored:
         names.append("scores")
     else:
         notice("There is no relevance curve, so scores.json is left out.")
     with export_folder(Path(out)) as folder, ExitStack() as stack:
         streams = {name: stack.enter_context((folder / f"{name}.json").open("w", encoding="utf-8")) for name in names}
         for row, item in enumerate(progress_bar("Exporting", source.count, "items", source.items(plans=True))):
-            candidates, picks = supply.pick(item, feed, k)
+            candidates, picks = pick_frames(candidate_source, item, chosen, k)
             frames, native_fps = _frame_numbers(item, source.root, candidates.times_s, fps)
             rows = {
                 "frames": frames,

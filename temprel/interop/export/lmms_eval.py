@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from temprel.errors import TempRelError
-from temprel.eval.lineup import Supply
+from temprel.eval.picking import pick_frames, resolve_one
 from temprel.interop.export.folder import export_folder
 from temprel.keyframes.chat import time_label
+from temprel.measure.source import CandidateSource
 from temprel.media.decode import frames_at
 from temprel.progress import progress_bar
 from temprel.selectors.registry import SelectorLike
@@ -56,18 +57,19 @@ def export_lmms_eval(
             raise TempRelError(
                 f"Item {item.id!r} is not multiple choice. Give it question, options and answer (a letter)."
             )
-    supply = Supply(source, scorer)
-    feed = supply.feed_named(selector)
+    candidate_source, chosen = CandidateSource(source, scorer), resolve_one(selector)
+    if candidate_source.inputs(chosen).measured:
+        source.check_videos()
     about = {"digest": source.provenance.digest, "tier": source.tier, "split": source.split}
     with export_folder(Path(out)) as folder:
         with (folder / _QUESTIONS).open("w", encoding="utf-8") as stream:
             for row, item in enumerate(progress_bar("Exporting", source.count, "items", source.items())):
-                candidates, picks = supply.pick(item, feed, k)
+                candidates, picks = pick_frames(candidate_source, item, chosen, k)
                 video = (source.root / str(item.video_path)).resolve()
                 stream.write(json.dumps(_document(item, row, video, candidates.times_s[picks].tolist(), folder)) + "\n")
         (folder / f"{_HOOKS}.py").write_bytes((files(__package__) / "lmms_hooks.py").read_bytes())
         metrics = ["accuracy", *dict.fromkeys(map(_metric, source.regimes))]
-        for kind, details in (("video", about), ("frames", {**about, "selector": feed.selector.spec, "k": k})):
+        for kind, details in (("video", about), ("frames", {**about, "selector": chosen.spec, "k": k})):
             task = _task(kind, Path(out).resolve() / _QUESTIONS, metrics, details)
             (folder / f"temprel_{kind}.yaml").write_text(task, encoding="utf-8")
     return Path(out)

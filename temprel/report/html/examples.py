@@ -15,7 +15,7 @@ from temprel.eval.leaderboard import Leaderboard
 from temprel.eval.metrics import Evidence
 from temprel.eval.rows import ALL
 from temprel.generators.item_frames import pictures_at, video_of
-from temprel.measure.items import candidates_of
+from temprel.measure.items import CandidateLoader
 from temprel.progress import progress_bar
 from temprel.selectors.candidates import INPUTS
 from temprel.selectors.steps import scaled
@@ -127,7 +127,7 @@ def _describe(item: Item, source: Source, measured: frozenset[str], scorer: "Sco
     curves = {}
     duration_s = item.duration_s or 0.0
     if measured or any(getattr(item, name) is not None for name in CURVES):
-        candidates = candidates_of(item, source.root, needs=measured, scorer=scorer)
+        candidates = CandidateLoader(source.root, scorer).load_named(item, measured)
         last_s = float(candidates.times_s[-1])
         duration_s = duration_s or last_s + 1 / candidates.fps
         curves = {name: [last_s, _packed(candidates.require(name))] for name in CURVES if name in candidates.inputs}

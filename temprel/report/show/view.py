@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from temprel.arguments import several
-from temprel.eval.lineup import Feed, Supply, resolve_all
 from temprel.eval.metrics import Evidence, Floats
-from temprel.eval.oracle import ORACLE
+from temprel.eval.picking import pick_frames, resolve_all
+from temprel.measure.source import CandidateSource
 from temprel.selectors.registry import SelectorLike, resolve
+from temprel.selectors.selector import Selector
 from temprel.splits.item import CURVES, Item
 from temprel.splits.source import find_item
 
@@ -69,22 +69,19 @@ def view_item(
         tier: By default the first tier that has the item.
         scorer: The model that measures relevance from a video.
     """
-    specs = several(selectors)
-    named = resolve_all(specs)
+    named = resolve_all(selectors, oracle=True)
     source, item = find_item(data, id, tier)
-    supply = Supply(source, scorer)
-    feeds = [supply.feed(selector) for selector in named] if specs else _default_feeds(supply, item)
-    if ORACLE in specs:
-        feeds.append(supply.feed_named(ORACLE))
+    candidate_source = CandidateSource(source, scorer)
+    inputs = {each: candidate_source.inputs(each) for each in named or _default_selectors(candidate_source, item)}
     evidence = Evidence.of(item.evidence)
     picks_s: dict[str, Floats] = {}
     curves: dict[str, tuple[Floats, Floats]] = {}
-    for feed in feeds:
-        candidates, picks = supply.pick(item, feed, k)
-        picks_s[feed.selector.spec] = candidates.times_s[picks]
-        shown = feed.needs or candidates.inputs & {"relevance"}
+    for selector, given in inputs.items():
+        candidates, picks = pick_frames(candidate_source, item, selector, k)
+        picks_s[selector.spec] = candidates.times_s[picks]
+        shown = given.names.intersection(CURVES) or candidates.inputs & {"relevance"}
         curves |= {name: (candidates.times_s, candidates.require(name)) for name in shown.intersection(CURVES)}
-    measured = source.tier == "measured" or any(feed.measured for feed in feeds)
+    measured = source.tier == "measured" or any(given.measured for given in inputs.values())
     return ItemView(
         item=item,
         root=source.root,
@@ -97,8 +94,8 @@ def view_item(
     )
 
 
-def _default_feeds(supply: Supply, item: Item) -> list[Feed]:
-    selectors = [selector for selector in map(resolve, ("topk", "crest")) if supply.can_feed(selector)]
-    if (item.regime == "sparse" or not selectors) and supply.can_feed(ears := resolve("ears")):
+def _default_selectors(source: CandidateSource, item: Item) -> list[Selector]:
+    selectors = [selector for selector in map(resolve, ("topk", "crest")) if source.can_run(selector)]
+    if (item.regime == "sparse" or not selectors) and source.can_run(ears := resolve("ears")):
         selectors.append(ears)
-    return [supply.feed(selector) for selector in (resolve("uniform"), *selectors)]
+    return [resolve("uniform"), *selectors]

@@ -12,7 +12,7 @@ from temprel.selectors.steps import Picks, scaled, spaced_in_time
 Flow = Literal["farneback", "dis", "difference"]
 
 
-@declare("motion", if_present=["audio"])
+@declare("motion", if_present=["audio"], estimator_parameter="flow")
 def ears(
     candidates: Candidates,
     k: int,
