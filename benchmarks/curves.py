@@ -37,6 +37,8 @@ def describe(item: Item) -> dict[str, float] | None:
     peaks = z[(ramped == maximum_filter1d(ramped, 2 * int(_PEAK_GAP_S * fps) + 1)) & (away_s > _PEAK_GAP_S)]
     found = {
         "AUC": (rankdata(z)[inside].mean() - (inside.sum() + 1) / 2) / (~inside).sum(),
+        "Mean score": scores.mean(),
+        "Standard deviation": scores.std(),
         "Mean height of the evidence": z[inside].mean(),
         "Highest false peak": peaks.max(initial=0),
         "False peaks over 2, in 10 minutes": (peaks > 2).sum() * 600 / ((~inside).sum() / fps),

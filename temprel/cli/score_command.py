@@ -12,6 +12,7 @@ import click
 @click.option("--split", "splits", metavar="S", multiple=True, help="Measure only this split; may be repeated.")
 @click.option("--workers", metavar="N", type=int, help="Processes.  [default: one on a GPU, else one per core up to 8]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+@click.option("--overwrite", is_flag=True, help="Allow losing what another scorer measured.")
 def command(data: Path, **options: Any) -> None:
     """Add the tier 'measured': real curves of a dataset's videos."""
     from temprel.measure.score import score

@@ -36,6 +36,7 @@ def score(
     splits: Collection[str] = (),
     workers: int | None = None,
     scheduler: str | None = None,
+    overwrite: bool = False,
 ) -> Manifest:
     """Add the tier ``measured`` to a dataset folder: curves and embeddings of its videos.
 
@@ -47,6 +48,7 @@ def score(
         splits: The splits to measure; by default all.
         workers: Local processes; by default one on a GPU, else one per core up to eight.
         scheduler: The address of a Dask scheduler whose workers see the folder at the same path.
+        overwrite: Allow losing a tier ``measured`` that another scorer made.
     """
     folder = Path(data)
     read_manifest(folder)
@@ -65,7 +67,9 @@ def score(
                 bar.update(len(items))
                 yield from items
 
-    return replace_measured(folder, measure, scorer=model.name, scorer_revision=model.revision, splits=several(splits))
+    return replace_measured(
+        folder, measure, scorer=model.name, scorer_revision=model.revision, splits=several(splits), overwrite=overwrite
+    )
 
 
 def _measure_chunk(root: Path, spec: ScorerSpec, revision: str, chunk: Chunk) -> list[Item]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from temprel.errors import TempRelError
 from temprel.splits.assembly import Assembly, write_shard
 from temprel.splits.checks import check_item
-from temprel.splits.folder import open_draft
+from temprel.splits.folder import describe_table, open_draft
 from temprel.splits.item import Item
 from temprel.splits.manifest import Manifest, read_manifest
 from temprel.splits.records import at
@@ -24,6 +24,7 @@ def replace_measured(
     scorer: str,
     scorer_revision: str | None,
     splits: Collection[str] = (),
+    overwrite: bool = False,
 ) -> Manifest:
     """Add or replace the tier ``measured``. If anything fails, the dataset stays as it was.
 
@@ -34,6 +35,7 @@ def replace_measured(
         scorer: The model's name. It is published with the dataset, so it must not be a local path.
         scorer_revision: The revision of its weights.
         splits: The splits to measure; by default all. Others stay, which needs their scorer to be this one.
+        overwrite: Allow losing what another scorer measured.
     """
     folder = Path(folder)
     if "videos" not in read_manifest(folder).tiers:
@@ -43,11 +45,14 @@ def replace_measured(
         dataset = Dataset(folder.resolve().name, folder, previous)
         tables = {split: dataset.table("videos", split) for split in splits or previous.splits("videos")}
         others = [split for split in previous.splits("measured") if split not in tables]
-        if others and (previous.scorer, previous.scorer_revision) != (scorer, scorer_revision):
+        new_scorer = (previous.scorer, previous.scorer_revision) != (scorer, scorer_revision)
+        if others and new_scorer:
             raise TempRelError(
                 f"The split {others[0]} was measured by {previous.scorer} at {previous.scorer_revision}, and a tier "
-                "has one scorer. Leave out --split to measure all splits again."
+                "has one scorer. Name no split, so that all of them are measured again."
             )
+        lost = [describe_table(previous, table) for table in previous.tables if new_scorer and table.tier == "measured"]
+        draft.accept_losses(lost, overwrite=overwrite)
         assembly = Assembly(draft, list(previous.tables), dict(previous.files))
         for split, table in tables.items():
             assembly.remove("measured", split)

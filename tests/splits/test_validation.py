@@ -73,7 +73,9 @@ def test_measured_is_added_split_by_split_and_replaced(tiny, monkeypatch):
     with pytest.raises(TempRelError, match="a tier has one scorer"):
         add_measured(tiny, "other", splits=["validation"])
     assert add_measured(tiny, splits=["validation"]).splits("measured") == ("test", "validation")
-    manifest = add_measured(tiny, "other")
+    with pytest.raises(TempRelError, match=r"measured, test: 2 items by toy(.|\n)*overwrite"):
+        add_measured(tiny, "other")
+    manifest = add_measured(tiny, "other", overwrite=True)
     source = open_source(tiny, tier="measured")
     assert (source.provenance.scorer, source.provenance.scorer_revision) == ("other", "r1")
     for stored, made in zip(source.items(), random_curves(open_source(tiny, tier="videos")), strict=True):
@@ -92,7 +94,7 @@ def test_failed_scoring_changes_nothing(tiny):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        replace_measured(tiny, fail_late, scorer="other", scorer_revision=None)
+        replace_measured(tiny, fail_late, scorer="other", scorer_revision=None, overwrite=True)
     assert contents(tiny) == before
 
 
