@@ -32,6 +32,8 @@ def hub(tmp_path, monkeypatch):
     }.items():
         monkeypatch.setattr(constants, name, value)
     monkeypatch.setattr(_http, "time", SimpleNamespace(**vars(_http.time) | {"sleep": lambda _: None}))
+    server.waits_s = []
+    monkeypatch.setattr("temprel.splits.hub.client.time", SimpleNamespace(sleep=server.waits_s.append))
     look_up = socket.getaddrinfo
 
     def only_the_stand_in(host, port, *arguments, **options):

@@ -1,25 +1,22 @@
 """Finding a release on the Hugging Face Hub, and downloading only the files that are needed."""
 
-import re
-import textwrap
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass
-from json import JSONDecodeError
 from pathlib import Path
 from typing import Any
 
-import httpx2
-from huggingface_hub import HfApi, errors
+from huggingface_hub import HfApi, constants, errors
+from huggingface_hub.file_download import repo_folder_name
 from huggingface_hub.utils.tqdm import tqdm as hub_tqdm
 
 from temprel.errors import TempRelError
-from temprel.progress import progress_bar
+from temprel.progress import notice, progress_bar
+from temprel.splits.hub.client import HubUnreachable, hub_errors, in_version_order, releases
 from temprel.splits.layout import MANIFEST
 
-_VERSION = re.compile(r"v(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)", re.ASCII)
 _DOWNLOADS_AT_ONCE = 8
+_CHECK = "Check the name and the connection, or give the path of a local dataset."
 
 
 class _NoBar(hub_tqdm):
@@ -27,51 +24,6 @@ class _NoBar(hub_tqdm):
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options | {"disable": True})  # type: ignore[no-untyped-call]
-
-
-class HubUnreachable(TempRelError):
-    """The Hub did not answer at all."""
-
-
-def version_of(tag: str) -> tuple[int, ...] | None:
-    """The three numbers in a release's tag, or None for any other tag."""
-    match = _VERSION.fullmatch(tag)
-    return tuple(map(int, match.groups())) if match else None
-
-
-def releases(api: HfApi, repo: str) -> list[str]:
-    """A repository's release tags, oldest version first."""
-    names = (tag.name for tag in api.list_repo_refs(repo, repo_type="dataset").tags)
-    return sorted(filter(version_of, names), key=lambda name: version_of(name) or ())
-
-
-@contextmanager
-def hub_errors(repo: str, remedy: str) -> Iterator[None]:
-    """Turn the client's failures into short messages. ``remedy`` is for those that may pass."""
-    try:
-        yield
-    except errors.RepositoryNotFoundError as error:
-        raise TempRelError(
-            f"{repo} is neither a local path nor a dataset that you can see on the Hub.\n"
-            "Check the name; for a private one, log in with: hf auth login"
-        ) from error
-    except errors.HFValidationError as error:
-        raise TempRelError(f"{repo!r} is not a name on the Hub. Write it as ORG/NAME.") from error
-    except errors.HfHubHTTPError as error:
-        if error.response.status_code in (401, 403):
-            remedy = "Your token lacks the right to do this. Check its permissions, and the ORG in the name."
-        said = " ".join(str(error.server_message or error.response.reason_phrase).split())
-        raise TempRelError(f"{repo}: the Hub answered {error.response.status_code} ({said}).\n{remedy}") from error
-    except (
-        httpx2.TransportError,
-        JSONDecodeError,
-        errors.OfflineModeIsEnabled,
-        errors.LocalEntryNotFoundError,
-    ) as error:
-        raise HubUnreachable(f"{repo}: the Hub could not be reached ({type(error).__name__}).\n{remedy}") from error
-    # Both of the client's ways of moving large files report a failure like this.
-    except (RuntimeError, ConnectionError) as error:
-        raise TempRelError(f"{repo}: {textwrap.shorten(str(error), 200)}\n{remedy}") from error
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,18 +47,18 @@ class Release:
         def fetch(path: str) -> None:
             api.hf_hub_download(self.repo, path, repo_type="dataset", revision=self.root.name, tqdm_class=_NoBar)
 
-        with hub_errors(self.name, "Run the command again to resume."), ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
+        with (
+            hub_errors(self.name, "Some files are not on this machine yet. Run again to resume."),
+            ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool,
+        ):
             list(progress_bar("Downloading", len(missing), "files", pool.map(fetch, missing)))
 
 
 def find_release(repo: str, tag: str | None) -> Release:
     """Download the manifest of a tag, by default that of the highest version."""
     api = HfApi()
-    with hub_errors(repo, "Check the name and the connection, or give the path of a local dataset."):
-        if tag is None:
-            if not (tags := releases(api, repo)):
-                raise TempRelError(f"{repo} has no release tag such as v1.0.0. Publish one, or name {repo}@main.")
-            tag = tags[-1]
+    tag = tag or _newest_tag(api, repo)
+    with hub_errors(repo, _CHECK):
         try:
             manifest = api.hf_hub_download(repo, MANIFEST, repo_type="dataset", revision=tag)
         except errors.RevisionNotFoundError:
@@ -115,3 +67,18 @@ def find_release(repo: str, tag: str | None) -> Release:
         except errors.RemoteEntryNotFoundError:
             raise TempRelError(f"{repo}@{tag} has no {MANIFEST}, so it is not a TempRel dataset.") from None
     return Release(repo, tag, Path(str(manifest)).parent)
+
+
+def _newest_tag(api: HfApi, repo: str) -> str:
+    """The highest version on the Hub or, where that cannot be reached, in the client's cache."""
+    try:
+        with hub_errors(repo, _CHECK):
+            tags = releases(api, repo)
+    except HubUnreachable:
+        refs = Path(constants.HF_HUB_CACHE, repo_folder_name(repo_id=repo, repo_type="dataset"), "refs")
+        if not (tags := in_version_order(path.name for path in refs.glob("*"))):
+            raise
+        notice(f"The Hub could not be reached, so this is {repo}@{tags[-1]}, the newest release in the cache.")
+    if not tags:
+        raise TempRelError(f"{repo} has no release tag such as v1.0.0. Publish one, or name {repo}@main.")
+    return tags[-1]

@@ -18,7 +18,7 @@ from temprel.errors import TempRelError
 from temprel.files import write_text
 from temprel.progress import notice, progress_bar
 from temprel.splits.card import Edition, Reference, render_card
-from temprel.splits.hub.download import HubUnreachable, hub_errors, releases, version_of
+from temprel.splits.hub.client import HubUnreachable, hub_errors, releases, retried, version_of
 from temprel.splits.hub.remote import PENDING, Remote, check_token, holds, list_files, look_at, remote_manifest
 from temprel.splits.layout import CARD, HUB_REPO, MANIFEST, is_video
 from temprel.splits.manifest import FileHash, Manifest, read_manifest
@@ -57,9 +57,9 @@ def plan_publication(
     """Make every check, and work out what to send. Nothing on the Hub changes."""
     tag = f"v{version.removeprefix('v')}"
     if not version_of(tag):
-        raise TempRelError(f"--version is {version!r}. Write three numbers, such as 1.0.0.")
+        raise TempRelError(f"version is {version!r}. Write three numbers, such as 1.0.0.")
     if not HUB_REPO.fullmatch(repo):
-        raise TempRelError(f"--repo is {repo!r}. Write it as ORG/NAME.")
+        raise TempRelError(f"repo is {repo!r}. Write it as ORG/NAME.")
     manifest = _licensed(read_manifest(folder), licence)
     remote, published = _consult_hub(manifest, repo, tag, public=public, dry_run=dry_run)
     validation = validate_dataset(Dataset(folder.name, folder, manifest))
@@ -86,10 +86,15 @@ def _licensed(manifest: Manifest, licence: str | None) -> Manifest:
         what = "imported data" if manifest.origin.imported_from else "your own footage"
         raise TempRelError(
             f"The dataset holds {what}, whose licence TempRel cannot know.\n"
-            "If you may publish it, state its licence, for example: --licence cc-by-4.0"
+            "If you may publish it, state its licence, such as cc-by-4.0, with --licence (in Python, licence=)."
         )
     if licence is not None and not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9.-]*", licence):
-        raise TempRelError(f"--licence is {licence!r}. Give one of the Hub's identifiers, such as cc-by-4.0.")
+        raise TempRelError(f"licence is {licence!r}. Give one of the Hub's identifiers, such as cc-by-4.0.")
+    if licence is not None and licence.lower() == "other":
+        raise TempRelError(
+            "For the licence 'other', the Hub needs a name and a licence file, which TempRel does not send.\n"
+            "Give one of its identifiers; or give 'unknown', keep the repository private, and edit its card there."
+        )
     return replace(manifest, licence=licence and licence.lower())
 
 
@@ -107,13 +112,13 @@ def _consult_hub(manifest: Manifest, repo: str, tag: str, *, public: bool, dry_r
             _check_visibility(repo, remote, public=public)
             tags = releases(api, repo) if remote.commit else []
             if tag not in tags:
-                if tags and (version_of(tag) or ()) < (version_of(tags[-1]) or ()):
-                    raise TempRelError(f"{repo} has {tags[-1]}, and main must hold the newest. Use a higher --version.")
+                if tags and version_of(tag) < version_of(tags[-1]):
+                    raise TempRelError(f"{repo} has {tags[-1]}, and main must hold the newest. Use a higher version.")
                 return remote, False
             if MANIFEST not in list_files(api, repo, tag) or _content(remote_manifest(api, repo, tag)) != _content(
                 manifest
             ):
-                raise TempRelError(f"{repo}@{tag} exists with other content, and never changes. Use a new --version.")
+                raise TempRelError(f"{repo}@{tag} exists with other content, and never changes. Use a new version.")
             return remote, True
     except HubUnreachable:
         if not dry_run:
@@ -128,7 +133,9 @@ def _content(manifest: Manifest) -> tuple[str | None, ...]:
 
 def _check_visibility(repo: str, remote: Remote, *, public: bool) -> None:
     if remote.commit and not remote.private and not public:
-        raise TempRelError(f"{repo} is public. To publish there for everyone to see, pass --public.")
+        raise TempRelError(
+            f"{repo} is public. To publish there for everyone to see, pass --public (in Python, public=True)."
+        )
     if remote.commit and remote.private and public:
         notice(f"{repo} exists and is private. It stays so until you change that in its settings on the Hub.")
 
@@ -153,21 +160,22 @@ def carry_out(plan: Publication, reference: Reference | None) -> None:
         wrong = [path for path, expected in hashes.items() if not holds(there.get(path), expected, local[path])]
         if wrong := wrong + [path for path in plan.removals if path in there]:
             raise TempRelError(f"{plan.repo}: after the upload, {wrong[0]} does not match the manifest.\n{_AGAIN}")
-        api.create_tag(plan.repo, tag=plan.tag, revision=commit, repo_type="dataset")
+        retried(api.create_tag)(plan.repo, tag=plan.tag, revision=commit, repo_type="dataset")
 
 
+@retried
 def _check_card(card: Path) -> None:
     try:
         DatasetCard.load(card).validate()
     except ValueError as error:
         raise TempRelError(
-            f"The Hub refuses the card: {textwrap.shorten(str(error), 200)}\nCheck --licence. Nothing was uploaded."
+            f"The Hub refuses the card: {textwrap.shorten(str(error), 200)}\nCheck the licence. Nothing was uploaded."
         ) from error
 
 
 def _create(api: HfApi, plan: Publication) -> Remote:
     # Without exist_ok: a repository that someone made since the checks has passed none of them.
-    api.create_repo(plan.repo, repo_type="dataset", private=not plan.public)
+    retried(api.create_repo)(plan.repo, repo_type="dataset", private=not plan.public)
     return look_at(api, plan.repo)
 
 
@@ -175,6 +183,7 @@ def _upload(api: HfApi, plan: Publication, remote: Remote, files: Mapping[str, P
     """Bring main to the release. Each commit names its parent, so a second publisher's commit stops this one."""
     head = str(remote.commit)
 
+    @retried
     def commit(message: str, additions: Mapping[str, Path | bytes], removals: Sequence[str] = ()) -> str:
         operations: list[CommitOperationAdd | CommitOperationDelete] = [
             *(CommitOperationAdd(path, content) for path, content in additions.items()),

@@ -10,6 +10,7 @@ from huggingface_hub import HfApi, errors, get_token
 from huggingface_hub.hf_api import RepoFile
 
 from temprel.errors import TempRelError
+from temprel.splits.hub.client import retried
 from temprel.splits.layout import MANIFEST, is_video
 from temprel.splits.manifest import FileHash, Manifest, parse_manifest
 from temprel.splits.records import at, read_json
@@ -35,6 +36,7 @@ class Remote:
         return (self.released | self.pending | {MANIFEST, PENDING}).intersection(self.files)
 
 
+@retried
 def check_token(api: HfApi) -> None:
     """Explain a token that is missing, invalid or read-only."""
     if not get_token():
@@ -49,6 +51,7 @@ def check_token(api: HfApi) -> None:
         raise TempRelError(f"Your Hugging Face token is read-only.\n{_LOG_IN}")
 
 
+@retried
 def list_files(api: HfApi, repo: str, revision: str) -> dict[str, RepoFile]:
     """Every file of a revision, by path."""
     tree = api.list_repo_tree(repo, recursive=True, revision=revision, repo_type="dataset")
@@ -68,7 +71,7 @@ def remote_manifest(api: HfApi, repo: str, revision: str) -> Manifest:
 def look_at(api: HfApi, repo: str) -> Remote:
     """Read main, and refuse a repository that holds something other than a TempRel dataset."""
     try:
-        info = api.dataset_info(repo)
+        info = retried(api.dataset_info)(repo)
     except errors.RepositoryNotFoundError:
         return Remote()
     commit = str(info.sha)

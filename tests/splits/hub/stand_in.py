@@ -1,7 +1,7 @@
 """A Hugging Face Hub on 127.0.0.1, with just what publishing and loading a dataset call.
 
-It has private and public repositories, tokens that read or write, and outages. Its status codes are the ones that the
-client's source expects; none was observed on the real Hub.
+It has private, public and gated repositories, tokens that read or write, a storage quota, rate limits and outages. Its
+status codes are those that the client's source and its issue tracker show; none was observed on the real Hub.
 """
 
 import base64
@@ -17,8 +17,9 @@ ROLES = {WRITER: "write", READER: "read", OUTSIDER: "fineGrained"}
 
 
 class Refusal(Exception):
-    def __init__(self, status, code):
-        self.status, self.code = status, code
+    def __init__(self, status, code, message=None, headers=None):
+        self.status, self.message = status, message or code
+        self.headers = {"X-Error-Code": code, "X-Error-Message": self.message, **(headers or {})}
 
 
 @dataclass
@@ -26,6 +27,7 @@ class Repository:
     private: bool
     history: list[dict[str, bytes]] = field(default_factory=lambda: [{".gitattributes": b"*.mp4 filter=lfs\n"}])
     tags: dict[str, int] = field(default_factory=dict)
+    gated: bool = False
 
     @property
     def main(self):
@@ -63,7 +65,8 @@ def content_tag(path, content):
 
 class StandInHub(ThreadingHTTPServer):
     """Set ``outage_from`` to fail every request from that index of ``requests`` on. With ``outage_lands``, the first
-    of them takes effect and only its reply is lost. ``before_commit`` and ``damage`` hook into commits."""
+    of them takes effect and only its reply is lost. ``before_commit`` and ``damage`` hook into commits.
+    ``rate_limited`` maps indices of ``requests`` to the headers of their 429."""
 
     request_queue_size = 64
 
@@ -73,6 +76,7 @@ class StandInHub(ThreadingHTTPServer):
         self.repositories, self.blobs, self.requests = {}, {}, []
         self.outage_from, self.outage_lands = None, False
         self.before_commit, self.damage = lambda repository: None, lambda path, content: content
+        self.quota_bytes, self.rate_limited = float("inf"), {}
         self.turn = threading.Lock()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -86,6 +90,8 @@ class StandInHub(ThreadingHTTPServer):
     def answer(self, method, url, token, body):
         position = len(self.requests)
         self.requests.append((method, unquote(url.path)))
+        if position in self.rate_limited:
+            raise Refusal(429, "RateLimited", "Too many requests", self.rate_limited[position])
         if self.outage_from is None or position < self.outage_from:
             return self._dispatch(method, url, token, body)
         if self.outage_lands and position == self.outage_from:
@@ -112,6 +118,8 @@ class StandInHub(ThreadingHTTPServer):
                 repository = self.repositories.get(repo)
                 if repository is None or (repository.private and token not in (WRITER, READER)):
                     raise Refusal(404, "RepoNotFound")
+                if repository.gated and token != WRITER and rest[:1] == ["resolve"]:
+                    raise Refusal(403 if token else 401, "GatedRepo")
                 if method == "POST" and rest[0] != "paths-info":
                     return self._write(repo, token, rest, body)
                 return self._read(repo, rest, parse_qs(url.query) | parse_qs(body.decode()))
@@ -131,6 +139,8 @@ class StandInHub(ThreadingHTTPServer):
         match words:
             case ["info", "lfs", "objects", "batch"]:
                 objects = json.loads(body)["objects"]
+                if sum(map(len, self.blobs.values())) + sum(blob["size"] for blob in objects) > self.quota_bytes:
+                    raise Refusal(403, "Forbidden", "Private repository storage limit reached")
                 for blob in (blob for blob in objects if blob["oid"] not in self.blobs):
                     blob["actions"] = {"upload": {"href": f"{self.url}/blobs/{blob['oid']}"}}
                 return {"objects": objects}
@@ -212,7 +222,7 @@ class _Connection(BaseHTTPRequestHandler):
             with self.server.turn:
                 reply = self.server.answer(self.command, urlsplit(self.path), token, body)
         except Refusal as refusal:
-            status, reply, headers = refusal.status, {"error": refusal.code}, {"X-Error-Code": refusal.code}
+            status, reply, headers = refusal.status, {"error": refusal.message}, refusal.headers
         content, headers = reply if isinstance(reply, tuple) else (json.dumps(reply).encode(), headers)
         if status == 200 and "Range" in self.headers:
             first, last = self.headers["Range"].removeprefix("bytes=").split("-")

@@ -258,3 +258,66 @@ def test_bad_names_are_refused_at_once(hub, releases, repo, version):
     with pytest.raises(TempRelError, match="Write"):
         publish(releases[0], repo=repo, version=version)
     assert not hub.requests
+
+
+@pytest.mark.parametrize("token", ["", READER])
+def test_a_gated_dataset_says_so(hub, releases, monkeypatch, token):
+    release(releases[0], public=True)
+    hub.repositories[REPO].gated = True
+    monkeypatch.setenv("HF_TOKEN", token)
+    with pytest.raises(TempRelError, match="is gated"):
+        open_source(REPO)
+    monkeypatch.setenv("HF_TOKEN", WRITER)
+    assert open_source(REPO).count == 2
+
+
+def test_a_full_quota_is_not_blamed_on_the_token(hub, releases):
+    hub.quota_bytes = 1000
+    with pytest.raises(TempRelError, match="no storage left") as refusal:
+        release(releases[0])
+    assert "token" not in str(refusal.value) and not hub.repositories[REPO].tags
+    hub.quota_bytes = 10**9
+    release(releases[0])
+    assert_is_exactly(hub.repositories[REPO].at("v1.0.0"), releases[0])
+
+
+@pytest.mark.parametrize("cause", ["offline mode", "an outage"])
+def test_without_the_hub_the_newest_cached_release_is_used(hub, releases, monkeypatch, caplog, cause):
+    for folder, version in zip(releases, ("1.9.0", "1.10.0"), strict=True):
+        release(folder, version)
+        online = open_source(REPO).provenance
+    if cause == "an outage":
+        hub.outage_from = 0
+    else:
+        monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    assert open_source(REPO).provenance == online and "v1.10.0, the newest release in the cache" in caplog.text
+    with pytest.raises(TempRelError, match="not on this machine yet"):
+        open_source(REPO, tier="videos")
+    with pytest.raises(TempRelError, match="Check the name and the connection"):
+        open_source("lab/other")
+
+
+def test_a_rate_limit_at_any_request_is_waited_out(hub, releases):
+    hub.rate_limited = {position: {"Retry-After": "7"} for position in range(0, 400, 13)}
+    for offset in range(13):
+        hub.repositories, hub.blobs, hub.requests = {}, {}, [("GET", "")] * offset
+        release(releases[0])
+        assert_is_exactly(hub.repositories[REPO].at("v1.0.0"), releases[0])
+    assert set(hub.waits_s) == {7}
+
+
+@pytest.mark.parametrize(
+    ("headers", "waits_s", "message"),
+    [({}, [5, 15, 45, 90, 180], "wait a while"), ({"RateLimit": '"api";r=0;t=3599'}, [], "wait 3,600 s")],
+)
+def test_a_lasting_rate_limit_ends_in_a_message(hub, releases, headers, waits_s, message):
+    hub.rate_limited = dict.fromkeys(range(99), headers)
+    with pytest.raises(TempRelError, match=f"rate limit, so {message}"):
+        release(releases[0])
+    assert hub.waits_s == waits_s
+
+
+def test_a_licence_that_needs_a_file_is_refused_at_once(hub, releases):
+    with pytest.raises(TempRelError, match="a name and a licence file"):
+        release(releases[0], licence="Other")
+    assert not hub.requests
