@@ -67,8 +67,8 @@ def import_dataset(
     Returns:
         The new dataset's manifest.
     """
-    request = Request(tuple(map(Path, several(files))), fps, evidence)
-    _check_options(format, request, videos, split)
+    request = Request(tuple(map(Path, several(files))), fps, evidence, None if videos is None else Path(videos))
+    _check_options(format, request, split)
     imported = FORMATS[format](request)
     items = list(imported.items.values())
     if not items:
@@ -76,7 +76,7 @@ def import_dataset(
     check_limit("The number of items", len(items), MAX_ITEMS, "Import fewer files at a time.")
     names = list(dict.fromkeys(item.video_path for item in items if item.video_path))
     bases = [path.parent for path in request.files] if format == "csv" else []
-    found = find_videos(names, bases, Path(videos) if videos is not None else None)
+    found = imported.videos or find_videos(names, bases, request.videos)
     origin = _origin(format, request, split, video_bytes=sum(file.stat().st_size for file in set(found.values())))
     with open_draft(Path(out), "dataset", origin.settings) as draft:
         distinct = dict.fromkeys(found.values())
@@ -152,26 +152,26 @@ def _kept_apart(
             if key in split_of:
                 raise TempRelError(
                     f"{others.name}: the {what} is in the split {split_of[key]} already, and none may be in two.\n"
-                    "Rename or remove it, or use another --out."
+                    "Rename or remove it, or import into another folder."
                 )
         is_namesake = ("video", item.video_id) in split_of
         apart.append(replace(item, video_id=f"{item.video_id}~{split}") if is_namesake else item)
     return apart
 
 
-def _check_options(format: str, request: Request, videos: str | Path | None, split: str) -> None:
+def _check_options(format: str, request: Request, split: str) -> None:
     if format not in FORMATS:
         raise unknown_name("format", format, FORMATS)
     if split not in layout.SPLITS:
         raise unknown_name("split", split, layout.SPLITS)
     if request.fps is not None and format not in _COUNT_FRAMES:
-        raise TempRelError(f"{format} gives times in seconds, so --fps has no use. Leave it out.")
+        raise TempRelError(f"{format} gives times in seconds, so fps has no use. Leave it out.")
     if request.fps is not None and not 0 < request.fps < math.inf:
-        raise TempRelError(f"--fps is {request.fps:g}. Give the videos' frame rate, such as 29.97.")
+        raise TempRelError(f"fps is {request.fps:g}. Give the videos' frame rate, such as 29.97.")
     if request.evidence is not None and format != "aks":
-        raise TempRelError(f"{format} holds its own evidence, so --evidence has no use. Leave it out.")
-    if videos is not None and not Path(videos).is_dir():
-        raise TempRelError(f"{videos}: no such folder. --videos takes a folder of videos.")
+        raise TempRelError(f"{format} holds its own evidence, so no other can be added. Leave it out.")
+    if request.videos is not None and not request.videos.is_dir():
+        raise TempRelError(f"{request.videos}: no such folder. Name the folder that holds the videos.")
 
 
 def _origin(format: str, request: Request, split: str, *, video_bytes: int) -> Origin:
@@ -204,7 +204,9 @@ def _add_tiers(
     ]
     if with_video:
         assembly.add_videos(
-            split, (replace(item, fps=None) for item in with_video), table_schema("videos", factor_types)
+            split,
+            (replace(item, fps=None, relevance=None) for item in with_video),
+            table_schema("videos", factor_types),
         )
     if len(with_video) < len(items) or any(item.relevance is not None for item in items):
         unlinked = (replace(item, video_path=None) for item in items)

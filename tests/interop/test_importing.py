@@ -1,7 +1,9 @@
 import json
 import math
 import shutil
+from fractions import Fraction
 
+import av
 import pytest
 
 from temprel import TempRelError
@@ -62,6 +64,16 @@ def test_csv_as_people_save_it(read, text):
         ("csv", "id,start,end\na,1,2\n,3,4", "line 3: id is missing"),
         ("csv", 'id,start,end,question\na,1,2,"why\nb,1,2,how', "quotes come in pairs"),
         ("csv", "id,start,end,question\na,1,2,why\na,3,4,how", "its own id"),
+        ("csv", "id,start,end\na,1,1:75", "line 2: end is '1:75', but a part after a colon must be under 60"),
+        ("csv", "id,start,end\na,1,1:60:00", "under 60"),
+        ("csv", "id,start,end,regime\na,1,2,ROAD\nb,1,2, road ", "line 3: regime is 'road' here and 'ROAD' above"),
+        ("csv", "id,start,end,clue\na,1,2,Red car\na,3,4,red  car", "line 3: clue is 'red  car' here"),
+        (
+            "csv",
+            "id,start,end,clue_id,Video Name,question_text\na,1,2,x,v.mp4,q",
+            r"'clue_id' \(for clue\), 'Video Name' \(for video\), 'question_text' \(for question\)",
+        ),
+        ("csv", "id,start,end,quesiton,VideoID,scene_id\na,1,2,q,v,0", "for question.*for video_id.*for clue"),
         ("ucf-crime", "a.mp4 1 2 -1 -1", "a class"),
         ("ucf-crime", "a.mp4 Abuse 5 -1", "from frame 5 to frame -1"),
         ("xd-violence", "a 1 2 3", "in pairs"),
@@ -136,8 +148,8 @@ def test_aks_times_do_not_drift(read, tmp_path):
 @pytest.mark.parametrize(
     ("files", "fps", "message"),
     [
-        ({}, None, "Row 0 of frames.json, scores.json: a step of 29 frames may mean 29 or 29.97 fps"),
-        ({}, 29.97, "Row 1 .*: the frames step by 25"),
+        ({"frames.json": [[0, 12]], "scores.json": [[1, 2]]}, None, "Row 0 .*: a step of 12 frames may mean any rate"),
+        ({}, 30, "step by 29, which does not fit 30 fps"),
         ({"scores.json": [[1]]}, 29.97, "has 2 rows"),
         ({"scores.json": [[1], [1]]}, 29.97, "3,720 frames for 1 scores"),
         ({"frames.json": [[0, 25, 60]], "scores.json": [[1, 2, 3]]}, 25, "equal steps"),
@@ -147,6 +159,38 @@ def test_aks_times_do_not_drift(read, tmp_path):
 def test_aks_never_guesses(read, files, fps, message):
     with pytest.raises(TempRelError, match=message):
         read("aks", AKS | files, fps=fps)
+
+
+def video_mme(steps, count=4):
+    questions = [{"question_id": f"00{n}-1", "videoID": f"v{n}", "duration": "short"} for n in range(len(steps))]
+    frames = [[step * at for at in range(count)] for step in steps]
+    return {"videomme.json": questions, "frames.json": frames, "scores.json": [[0.5] * count] * len(steps)}
+
+
+@pytest.mark.parametrize("fps", [None, 29.5])
+def test_video_mme_rows_take_the_standard_rate_of_their_step(read, caplog, fps):
+    items = read("aks", video_mme([15, 23, 24, 25, 29, 30]), fps=fps)
+    rates = [item.fps * item.factors["frame_step"] for item in items]
+    assert rates == pytest.approx([15, 24 / 1.001, 24, 25, fps or 30 / 1.001, 30])
+    assert f"{5 if fps else 6} rows state no frame rate" in caplog.text
+
+
+def test_aks_rows_take_the_rate_of_their_video(read, tmp_path, caplog):
+    (tmp_path / "clips").mkdir()
+    for name, rate in (("v0", Fraction(59, 2)), ("v1", Fraction(25, 2)), ("v2", 10)):
+        with av.open(tmp_path / "clips" / f"{name}.mp4", "w") as container:
+            stream = container.add_stream("mpeg4", rate)
+            for _ in range(int(4.5 * rate)):
+                container.mux(stream.encode(av.VideoFrame(64, 48)))
+            container.mux(stream.encode())
+    items = read("aks", video_mme([29, 12, 25]), videos=tmp_path / "clips")
+    assert [item.fps * item.factors["frame_step"] for item in items] == pytest.approx([29.5, 12.5, 25])
+    assert "state no frame rate" not in caplog.text
+
+
+def test_columns_that_only_share_a_word_with_ours_are_passed_over(read):
+    header = "id,start,end,video,video_name,question_type,start_frame,notes,label,name,region,score"
+    assert read("csv", f"{header}\na,1,75:30")[0].evidence == (Span(0, 1, 4530),)
 
 
 def test_videos_join_the_dataset_and_stay_apart(read, releases, tmp_path):

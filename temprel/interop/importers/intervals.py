@@ -12,6 +12,7 @@ from temprel.interop.importers.sheet import read_rows, seconds
 from temprel.splits.checks import check_item, check_span, number_clues
 from temprel.splits.item import Item, Span
 from temprel.splits.records import at, wrong_value
+from temprel.splits.spelling import Spellings
 
 _CSV_COLUMNS = {
     **{name: name for name in ("id", "clue", "question", "video", "video_id", "regime")},
@@ -45,7 +46,7 @@ def read_kfs_bench(request: Request) -> Imported:
 def _read(
     files: Sequence[Path], required: Sequence[str], columns: Mapping[str, str], true_end: Callable[[float], float]
 ) -> Imported:
-    imported = Imported()
+    imported, spellings = Imported(), Spellings()
     for path in files:
         groups: dict[str, _Rows] = {}
         for line, cells in read_rows(path, required, columns):
@@ -54,6 +55,8 @@ def _read(
                     raise wrong_value("id", None, "filled in on every row")
                 if cells["id"].lower() in ("total", "totals", "grand total"):
                     raise TempRelError(f"{cells['id']!r} looks like a spreadsheet's row of sums. Remove or rename it.")
+                for name, scope in (("regime", None), ("video_id", None), ("clue", cells["id"])):
+                    spellings.check(name, cells.get(name), scope)
                 _add_row(groups.setdefault(cells["id"], _Rows(line)), cells, true_end)
         for item_id, rows in groups.items():
             with at(f"{path}, line {rows.line}"):

@@ -10,11 +10,12 @@ from temprel.splits.item import Item
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """The files to read. ``fps`` is the videos' own frame rate, and ``evidence`` names data to take spans from."""
+    """The files to read, with the arguments of ``import_dataset`` that a format may need."""
 
     files: tuple[Path, ...]
     fps: float | None = None
     evidence: str | Path | None = None
+    videos: Path | None = None
 
 
 @dataclass(slots=True)
@@ -24,10 +25,12 @@ class Imported:
     Attributes:
         items: By id. An item's ``video_path`` is the video as the source names it, which need not exist.
         picks_s: The source's own picks by id, if it came with some.
+        videos: The file of each ``video_path``, if the format had to look for them itself.
     """
 
     items: dict[str, Item] = field(default_factory=dict)
     picks_s: dict[str, list[float]] = field(default_factory=dict)
+    videos: dict[str, Path] | None = None
 
     def add(self, item: Item) -> None:
         """Append an item whose id is new."""

@@ -38,9 +38,9 @@ def find_videos(names: Sequence[str], bases: Sequence[Path], folder: Path | None
             found[name] = matches[0].resolve()
     if folder and not found:
         wanted = f"such as {names[0]}" if names else "because this format's files name no videos"
-        raise TempRelError(f"{folder} holds none of the items' videos, {wanted}. Check --videos, or leave it out.")
+        raise TempRelError(f"{folder} holds none of the items' videos, {wanted}. Name another folder, or none.")
     if (missing := [name for name in names if name not in found]) and (folder or bases):
-        notice(f"{len(missing):,} of {len(names):,} videos were not found, such as {missing[0]}; see --videos.")
+        notice(f"{len(missing):,} of {len(names):,} videos were not found, such as {missing[0]}.")
     return found
 
 
