@@ -7,7 +7,7 @@ import click
 
 _OPTIONS = (
     click.argument("data", default="temprel-data"),
-    click.option("--out", required=True, metavar="DIR", help="A new folder, or an earlier export."),
+    click.option("--out", required=True, metavar="DIR", help="The folder. An earlier export there is replaced."),
     click.option("--selector", default="crest", metavar="SPEC", help="A selector, or oracle. Default: crest."),
     click.option("--split", help="Default: test."),
     click.option("--scorer", metavar="NAME", help="The model that measures relevance from videos."),

@@ -13,9 +13,9 @@ from temprel.eval.metrics import Floats
 from temprel.eval.picking import pick_frames, resolve_one
 from temprel.generators.item_frames import video_of
 from temprel.generators.plan import Plan
-from temprel.interop.export.folder import export_folder
 from temprel.measure.source import CandidateSource
 from temprel.media.decode import frames_at
+from temprel.outputs import Output
 from temprel.progress import notice, progress_bar
 from temprel.selectors.registry import SelectorLike
 from temprel.splits.item import Item
@@ -49,7 +49,7 @@ def export_aks(
         fps: The videos' own frame rate, for items that have no video or plan and did not come from AKS's files.
     """
     if fps is not None and not 0 < fps < math.inf:
-        raise TempRelError(f"--fps is {fps}; it must be a number above 0, such as 25 or 29.97.")
+        raise TempRelError(f"fps is {fps}; it must be a number above 0, such as 25 or 29.97.")
     source = open_source(data, tier=tier, split=split)
     candidate_source, chosen = CandidateSource(source, scorer), resolve_one(selector)
     inputs = candidate_source.inputs(chosen)
@@ -60,7 +60,7 @@ def export_aks(
         names.append("scores")
     else:
         notice("There is no relevance curve, so scores.json is left out.")
-    with export_folder(Path(out)) as folder, ExitStack() as stack:
+    with Output("AKS export").folder(out) as folder, source.unchanged(), ExitStack() as stack:
         streams = {name: stack.enter_context((folder / f"{name}.json").open("w", encoding="utf-8")) for name in names}
         for row, item in enumerate(progress_bar("Exporting", source.count, "items", source.items(plans=True))):
             candidates, picks = pick_frames(candidate_source, item, chosen, k)
@@ -87,7 +87,7 @@ def _frame_numbers(item: Item, root: Path, times_s: Floats, fps: float | None) -
     elif video := video_of(item, root):
         return [frame.frame_index for frame in frames_at(video, times_s.tolist())], None
     elif fps is None:
-        raise TempRelError(f"Item {item.id!r} has no video to count frames in. Give the videos' frame rate with --fps.")
+        raise TempRelError(f"Item {item.id!r} has no video to count frames in. Give the videos' frame rate as fps.")
     # A candidate is the first frame at or after its time.
     return np.ceil(times_s * fps - 1e-3).astype(np.int64).tolist(), round(fps, 9)
 
