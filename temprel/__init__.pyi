@@ -20,6 +20,7 @@ from .keyframes.video import Failure as Failure
 from .keyframes.video import select_video as select_video
 from .keyframes.video import select_videos as select_videos
 from .measure.score import score as score
+from .progress import show_progress as show_progress
 from .release import publish as publish
 from .report.html.page import write_report as write_report
 from .report.show.show import show as show

@@ -1,5 +1,5 @@
 """``python -m temprel``."""
 
-from temprel.cli.main import main
+from temprel.cli.main import run
 
-main()
+run()

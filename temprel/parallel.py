@@ -1,6 +1,7 @@
 """One ordered, streaming map that runs in this process, on a local pool or on a Dask cluster."""
 
 import os
+import re
 import signal
 import threading
 import time
@@ -37,7 +38,7 @@ def run_tasks(
         scheduler: Address of a Dask scheduler, to use in place of local processes.
     """
     if workers is not None and workers < 1:
-        raise TempRelError(f"--workers is {workers}; it must be at least 1.")
+        raise TempRelError(f"workers is {workers}; it must be at least 1.")
     workers = workers or loky.cpu_count()
     if scheduler is None and workers == 1:
         yield from map(function, tasks)
@@ -58,8 +59,13 @@ def _pool(workers: int) -> Iterator[tuple[Executor, Callable[[], int]]]:
     try:
         yield executor, lambda: workers
     except BrokenExecutor as error:
+        # loky lists how the workers ended. The system kills with SIGKILL when memory runs out.
+        ending = re.search(r"\{([A-Z]+)\(-?\d+\)", str(error))
+        if ending is None or ending[1] == "SIGKILL":
+            raise TempRelError("A worker process died, perhaps for lack of memory. Use fewer workers.") from error
         raise TempRelError(
-            "A worker process died, perhaps for lack of memory. Run again with fewer --workers."
+            f"A worker process died ({ending[1]}): a selector or a library crashed or exited. "
+            "A traceback above, if there is one, shows where."
         ) from error
     finally:
         executor.shutdown(kill_workers=True)
@@ -80,7 +86,7 @@ def _serve(parent: int) -> None:
 
 @contextmanager
 def _cluster(address: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
-    distributed = import_extra("distributed", "cluster", "--scheduler")
+    distributed = import_extra("distributed", "cluster", "A Dask scheduler")
     try:
         client = distributed.Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:

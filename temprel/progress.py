@@ -1,6 +1,7 @@
 """Progress bars and notices. Both go to standard error, so results stay alone on standard output."""
 
 import logging
+import os
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
@@ -15,12 +16,18 @@ def notice(message: str) -> None:
     logging.getLogger("temprel").warning(message)
 
 
+def show_progress(shown: bool) -> None:
+    """Turn progress bars on or off, in this process and those that it starts. ``TEMPREL_PROGRESS=0`` turns them off."""
+    os.environ["TEMPREL_PROGRESS"] = str(int(shown))
+
+
 def progress_bar(label: str, total: float | None, unit: str, steps: Iterable[Any] | None = None) -> "tqdm[Any]":
     """A bar that appears once the work has lasted a second. Iterate over it, or call ``update``."""
     # In a log, each update is a line of its own, and rare.
     in_log: dict[str, Any] = {"mininterval": 10, "bar_format": "{l_bar}{bar}{r_bar}\n"}
     style = {"leave": False} if sys.stderr.isatty() else in_log
-    return tqdm(steps, desc=label, total=total, unit=f" {unit}", delay=1, **style)
+    hidden = os.environ.get("TEMPREL_PROGRESS") == "0"
+    return tqdm(steps, desc=label, total=total, unit=f" {unit}", delay=1, disable=hidden, **style)
 
 
 @contextmanager

@@ -49,6 +49,7 @@ def _selectors() -> Rows:
         {
             "name": selector.name,
             "summary": selector.summary + (" Designed by the benchmark's authors." if selector.ours else ""),
+            "version": selector.version,
             "reads": sorted(selector.reads),
             "reads_if_present": sorted(selector.reads_if_present),
             "parameters": dict(selector.parameters),
@@ -77,10 +78,10 @@ def _presets() -> Rows:
 
 def _settings() -> Rows:
     from temprel.generators.regimes import REGIMES
-    from temprel.generators.settings import KEYS, show_value
+    from temprel.generators.settings import show_value
 
     rows: Rows = []
-    for name, key in KEYS.items():
+    for name, key in {name: key for regime in REGIMES.values() for name, key in regime.keys.items()}.items():
         defaults = {r.name: show_value(getattr(r.defaults, name)) for r in REGIMES.values() if name in r.keys}
         same = len(defaults) == len(REGIMES) and len(set(defaults.values())) == 1
         default = defaults.popitem()[1] if same else defaults

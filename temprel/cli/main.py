@@ -1,8 +1,11 @@
 """The ``temprel`` command. Each ``NAME_command.py`` beside this file adds its ``command`` as ``temprel NAME``."""
 
 import errno
+import faulthandler
 import importlib
+import os
 import pkgutil
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +34,16 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="temprel")
 def main() -> None:
     """Generate videos with exact evidence, rank frame selectors on them, and pick frames from your own."""
+
+
+def run() -> None:
+    """Run the command as a process of its own, in which only results reach standard output."""
+    # A crash in a selector or a library then shows where it happened.
+    faulthandler.enable()
+    # Whatever a subprocess or a C library writes to descriptor 1 goes with the notices.
+    sys.stdout = os.fdopen(os.dup(1), "w", buffering=1, encoding=sys.stdout.encoding, errors=sys.stdout.errors)
+    os.dup2(2, 1)
+    main(prog_name="temprel")
 
 
 for _module in pkgutil.iter_modules([str(Path(__file__).parent)]):

@@ -17,8 +17,9 @@ MAX_SWEEP = 1000
 
 _TARGET = re.compile(r"(?P<target>[^=]+\.py:\w+|[\w.-]+(?::[\w.]+)?|.+\.py:\w+)(?::(?P<settings>.*))?")
 _NAMED = re.compile(r"(?P<name>[^=:]+)=(?P<spec>.+)")
-# The folders of an absolute path, at the start of a text or after a quote.
-_FOLDERS = re.compile(r"""(?<![^'"=])(?:~|[A-Za-z]:)?[/\\](?:[^'"]*[/\\])?(?=[^'"/\\])""")
+# The folders of an absolute path: in front of a text, and inside quotes.
+_LEADING_FOLDERS = re.compile(r"^(?:~\w*|[A-Za-z]:)?(?=[/\\]).*[/\\](?=.)")
+_QUOTED_FOLDERS = re.compile(r"""(?<=['"=])(?:~\w*|[A-Za-z]:)?(?=[/\\])[^'"]*[/\\](?=[^'"])""")
 _VALUE = r"""'[^']*'|"[^"]*"|[^\s/,'"=]+"""
 _SETTING = re.compile(rf"\s*(\w+)\s*=\s*((?:{_VALUE})(?:\s*/\s*(?:{_VALUE}))*)\s*(?:,|$)")
 
@@ -64,7 +65,7 @@ def named_specs(name: str, text: str) -> list[Spec]:
 def without_local_paths(text: str) -> str:
     """A SPEC or a value with each absolute path cut down to its last part, since results are shared."""
     head, mark, rest = text.partition(".py:")
-    return _FOLDERS.sub("", head) + mark + _FOLDERS.sub("", rest)
+    return _QUOTED_FOLDERS.sub("", _LEADING_FOLDERS.sub("", head) + mark + rest)
 
 
 def _alternatives(settings: str) -> dict[str, list[str]]:
