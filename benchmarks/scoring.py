@@ -50,7 +50,7 @@ def compare(video: Path) -> None:
     scorer.embed_text("warm up")
 
     start_s = time.perf_counter()
-    measured = measure_video(video, fps=fps, query="a red car", activity=False)
+    measured = measure_video(video, (), fps=fps, query="a red car")
     middle_s = time.perf_counter()
     expected = usual.embed(video, measured.frame_indices.tolist())
     ours_s, usual_s, count = middle_s - start_s, time.perf_counter() - middle_s, len(expected)
@@ -60,7 +60,7 @@ def compare(video: Path) -> None:
     print_row(work, f"{count / ours_s:.1f} frames/s", baseline, usual_s / ours_s, "4x on a processor with bfloat16")
     cosine = np.vecdot(measured.embeddings, expected).min()
     print_row("Lowest cosine of a frame to the baseline's", f"{cosine:.4f}", target="0.995")
-    again_s = best_seconds(lambda: measure_video(video, fps=fps, query="an empty road", activity=False))
+    again_s = best_seconds(lambda: measure_video(video, (), fps=fps, query="an empty road"))
     print_row("A second question about that video", f"{again_s:.2f} s", f"{usual_s:.1f} s", usual_s / again_s)
 
 

@@ -24,10 +24,11 @@ from temprel.files import atomic_path, sha256_of
 from temprel.progress import notice
 
 Key: TypeAlias = tuple[str | int | float, ...]
+Arrays: TypeAlias = dict[str, NDArray[Any]]
 
-# Raise this whenever a change to the code changes what is measured.
+# The format of entries. Raising it loses models' replies too, so code that measures puts its own version in its keys.
 _VERSION = 1
-_ENTRY_NAME = re.compile(r"(?P<kind>[a-z]+)-[0-9a-f]{40}\.entry")
+_ENTRY_NAME = re.compile(r"(?P<kind>[a-z]+)-[0-9a-f]{40,}\.entry")
 _CHECKSUM_BYTES = 32
 
 
@@ -56,23 +57,27 @@ def _digest(path: Path, *_status: int) -> str:
     return sha256_of(path)
 
 
-def read_entry(kind: str, key: Key) -> dict[str, NDArray[Any]] | None:
+def read_entry(kind: str, key: Key) -> Arrays | None:
     """The arrays of an entry, or None if it is missing or damaged."""
-    path = _path_of(kind, key)
-    try:
-        content = path.read_bytes()
-    except OSError:
-        return None
-    payload, checksum = content[:-_CHECKSUM_BYTES], content[-_CHECKSUM_BYTES:]
-    if checksum != _checksum(path, payload):
-        return None
-    with np.load(io.BytesIO(payload), allow_pickle=False) as arrays:
-        return dict(arrays)
+    return _read(_path_of(kind, key))
 
 
-def write_entry(kind: str, key: Key, arrays: Mapping[str, ArrayLike]) -> None:
-    """Store an entry. A cache that cannot be written costs time, but does not stop the work."""
-    path = _path_of(kind, key)
+def read_parts(kind: str, key: Key) -> Iterator[Arrays]:
+    """The arrays of every sound entry that was written as a part of ``key``, in the order of their names."""
+    paths = _path_of(kind, key, "*")
+    return filter(None, map(_read, sorted(paths.parent.glob(paths.name))))
+
+
+def write_entry(kind: str, key: Key, arrays: Mapping[str, ArrayLike], part: str = "") -> None:
+    """Store an entry. A cache that cannot be written costs time, but does not stop the work.
+
+    Args:
+        kind: What ``temprel cache`` calls it.
+        key: Everything that decides its content.
+        arrays: Its content.
+        part: Hexadecimal digits that tell it from the key's other entries, for results that arrive bit by bit.
+    """
+    path = _path_of(kind, key, part)
     payload = io.BytesIO()
     np.savez(payload, allow_pickle=False, **arrays)
     try:
@@ -80,6 +85,17 @@ def write_entry(kind: str, key: Key, arrays: Mapping[str, ArrayLike]) -> None:
             partial.write_bytes(payload.getvalue() + _checksum(path, payload.getvalue()))
     except OSError as error:
         _report_unwritable(cache_folder(), error.strerror)
+
+
+def trim_entries(kind: str, most_bytes: int) -> None:
+    """Delete the oldest entries of a kind, until the rest take no more than ``most_bytes``."""
+    # Another process may be deleting too, or the cache may be read-only.
+    with suppress(OSError):
+        statuses = {path: path.stat() for _, path in _entries(kind)}
+        for path in sorted(statuses, key=lambda path: -statuses[path].st_mtime_ns):
+            most_bytes -= statuses[path].st_size
+            if most_bytes < 0:
+                path.unlink()
 
 
 def cache_usage() -> list[CacheUsage]:
@@ -99,17 +115,29 @@ def clear_cache() -> list[CacheUsage]:
     return usage
 
 
-def _path_of(kind: str, key: Key) -> Path:
+def _read(path: Path) -> Arrays | None:
+    try:
+        content = path.read_bytes()
+    except OSError:
+        return None
+    payload, checksum = content[:-_CHECKSUM_BYTES], content[-_CHECKSUM_BYTES:]
+    if checksum != _checksum(path, payload):
+        return None
+    with np.load(io.BytesIO(payload), allow_pickle=False) as arrays:
+        return dict(arrays)
+
+
+def _path_of(kind: str, key: Key, part: str = "") -> Path:
     digest = hashlib.sha256(json.dumps([_VERSION, *key]).encode()).hexdigest()[:40]
-    return cache_folder() / digest[:2] / f"{kind}-{digest}.entry"
+    return cache_folder() / digest[:2] / f"{kind}-{digest}{part}.entry"
 
 
 def _checksum(path: Path, payload: bytes) -> bytes:
     return hashlib.sha256(path.name.encode() + payload).digest()
 
 
-def _entries() -> Iterator[tuple[str, Path]]:
-    for path in cache_folder().glob("??/*.entry"):
+def _entries(kind: str = "*") -> Iterator[tuple[str, Path]]:
+    for path in cache_folder().glob(f"??/{kind}-*.entry"):
         if match := _ENTRY_NAME.fullmatch(path.name):
             yield match["kind"], path
 

@@ -11,12 +11,14 @@ from temprel.arguments import several
 from temprel.errors import TempRelError
 from temprel.keyframes.result import Keyframe, Keyframes
 from temprel.limits import MAX_K, check_limit
-from temprel.measure.video import check_fps, check_query, measure_video
+from temprel.measure.model import QueryModel, VideoScorer, check_query
+from temprel.measure.scan import Ticks
+from temprel.measure.video import measure_video
 from temprel.media.container import VideoPath, find_videos
 from temprel.progress import notice
 from temprel.scorers.base import DualEncoder
 from temprel.scorers.registry import DEFAULT_SCORER, ScorerSpec, load_scorer
-from temprel.selectors.candidates import ACTIVITY_INPUTS, MODEL_INPUTS, Candidates, whole_number
+from temprel.selectors.candidates import ACTIVITY_INPUTS, MODEL_INPUTS, whole_number
 from temprel.selectors.registry import SelectorLike, resolve
 from temprel.selectors.selector import Selector
 
@@ -110,7 +112,7 @@ def _checked(
     )
     selector = resolve(default_spec if spec is None else spec)
     fps = default_fps if fps is None else fps
-    check_fps(fps)
+    Ticks(fps)
     if out is not None and Path(out).exists() and not Path(out).is_dir():
         raise TempRelError(f"{out} is a file. Give --out a folder.")
     if query is None:
@@ -141,31 +143,19 @@ def _attempt(video: Path, request: _Request) -> Keyframes | Failure:
 
 def _select(video: Path, request: _Request) -> Keyframes:
     selector = request.selector
-    inputs = selector.reads | selector.reads_if_present
     measured = measure_video(
-        video,
-        fps=request.fps,
-        query=request.query if request.scored else None,
-        scorer=request.scorer,
-        activity=inputs & ACTIVITY_INPUTS,
-        min_candidates=request.k,
-        motion_estimator=selector.motion_estimator,
+        video, selector.inputs, fps=request.fps, min_candidates=request.k, motion_estimator=selector.motion_estimator
     )
     if measured.lacks_audio_track and selector.reads & ACTIVITY_INPUTS:
         notice(f"{video}: no sound track, so it counts as silent.")
     if len(measured.times_s) < request.k:
         notice(f"{video}: it has only {len(measured.times_s)} frames, fewer than the {request.k} asked for.")
-    candidates = Candidates(
-        fps=measured.fps,
-        times_s=measured.times_s,
-        relevance=measured.relevance,
-        motion=measured.motion,
-        audio=measured.audio,
-        embeddings=measured.embeddings if "embeddings" in inputs else None,
-        query_embedding=measured.query_embedding,
-        motion_estimator=selector.motion_estimator,
-    )
-    picks = selector(candidates, request.k)
+    model = None
+    if request.scored and request.query is not None:
+        scorer = VideoScorer(video, measured.video_sha256, load_scorer(request.scorer))
+        model = QueryModel(scorer, measured.times_s, request.query)
+    picks = selector(measured.candidates(request.query, model), request.k)
+    measured = measured.with_scores(model) if model else measured
     frames = tuple(Keyframe(float(measured.times_s[pick]), int(measured.frame_indices[pick])) for pick in picks)
     keyframes = Keyframes(video, selector.spec, request.query, frames, measured)
     if request.out is None:

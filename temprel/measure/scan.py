@@ -1,37 +1,78 @@
-"""One pass over a video that feeds every meter, and does only the work that the cache lacks."""
+"""One pass over a video that finds its candidates and measures what needs no model, unless the cache has it all."""
 
 import math
 import multiprocessing
+import tempfile
 from array import array
-from collections.abc import Sequence
-from contextlib import nullcontext
-from dataclasses import asdict, dataclass
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import asdict, astuple, dataclass
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from temprel.cache import Key, read_entry, write_entry
+from temprel.cache import Arrays, Key, read_entry, trim_entries, write_entry
+from temprel.errors import TempRelError
 from temprel.limits import MAX_CANDIDATES, check_limit
-from temprel.measure.meters import Meter
+from temprel.media.container import VideoPath, thread_count
 from temprel.media.decode import Decoder
 from temprel.media.frame import Frame
+from temprel.media.motion import MotionTracker
+from temprel.outputs import naming_full_disk
 from temprel.progress import progress_bar
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+# Raise this whenever a change to the code changes what is measured.
+MEASUREMENT_VERSION = 2
+
+_FLOWS_UNDER_WAY = 64
+_THUMBNAILS_PER_ENTRY = 256
+# Thumbnails take ten times the room of embeddings and are far cheaper to make again, so only the newest are kept.
+_CACHED_THUMBNAIL_BYTES = 10**9
+
+
+@dataclass(frozen=True, slots=True)
+class Ticks:
+    """The times at which a video is sampled: ``fps`` a second, from ``start_s`` and before ``end_s``."""
+
+    fps: float
+    start_s: float = 0.0
+    end_s: float = math.inf
+
+    def __post_init__(self) -> None:
+        if not 0 < self.fps < math.inf:
+            raise TempRelError(f"fps is {self.fps:g}; it must be a number above 0, such as 1 or 4.")
+        if not 0 <= self.start_s < self.end_s:
+            raise TempRelError(
+                f"The start is {self.start_s:g} s and the end {self.end_s:g} s. "
+                "Give a start of 0 or more, and an end after it."
+            )
+
+    @property
+    def key(self) -> Key:
+        """Its part of a cache key."""
+        return tuple(map(float, astuple(self)))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Timeline:
-    """What a pass found out about a video, whatever it measured.
+    """Where a video's candidates are, and what was found out about the file on the way.
 
     Attributes:
         times_s: The time of each candidate.
         frame_indices: The displayed frame that each candidate is.
-        frame_count: All displayed frames.
+        frame_count: The displayed frames that were read.
         origins_s: The file's own timestamp of time zero, for each recording that was joined into it.
         restarts: The byte at which each of those after the first starts.
-        duration_s: When the last readable frame ends.
+        duration_s: When the last frame that was read ends.
         declared_s: The length that the header claims, or 0.
+        lost_start_s: The time before the first frame that can be decoded.
         damaged_packets: Packets that could not be decoded.
     """
 
@@ -41,83 +82,72 @@ class Timeline:
     origins_s: NDArray[np.float64]
     restarts: NDArray[np.int64]
     duration_s: float
-    declared_s: float
-    damaged_packets: int
+    declared_s: float = 0.0
+    lost_start_s: float = 0.0
+    damaged_packets: int = 0
 
 
-class _Blocks:
-    """One meter's results for one video, block by block, from the cache where it has them."""
-
-    def __init__(self, meter: Meter, video_key: Key) -> None:
-        self._meter = meter
-        self._key = (*video_key, *meter.settings, meter.block_size)
-        self._done: dict[int, NDArray[Any]] = {}
-        self._prepared: list[Any] = []
-
-    def recall(self, count: int) -> bool:
-        """Load the blocks of ``count`` candidates, and say whether all were there."""
-        return all(self._recall(block) for block in range(math.ceil(count / self._meter.block_size)))
-
-    def _recall(self, block: int) -> bool:
-        if block not in self._done and (entry := read_entry(self._meter.kind, (*self._key, block))):
-            self._done[block] = entry["rows"]
-        return block in self._done
-
-    def feed(self, position: int, frame: Frame, previous: Frame | None) -> None:
-        """Take the candidate at ``position``."""
-        block, offset = divmod(position, self._meter.block_size)
-        if offset == 0:
-            self._recall(block)
-        if block not in self._done:
-            self._prepared.append(self._meter.prepare(frame, previous))
-            if len(self._prepared) == self._meter.block_size:
-                self.flush(position)
-
-    def flush(self, position: int) -> None:
-        """Finish and store the block that ends at ``position``, if it is not done."""
-        if self._prepared:
-            block = position // self._meter.block_size
-            self._done[block], self._prepared = self._meter.finish(self._prepared), []
-            write_entry(self._meter.kind, (*self._key, block), {"rows": self._done[block]})
-
-    def rows(self) -> NDArray[Any]:
-        """One row for each candidate."""
-        return np.concatenate([self._done[block] for block in sorted(self._done)])
-
-
-def scan(path: Path, digest: str, fps: float, meters: Sequence[Meter]) -> tuple[Timeline, dict[str, NDArray[Any]]]:
-    """The timeline of a video at ``fps``, and each meter's rows by kind. If all is cached, nothing is decoded."""
-    video_key = (digest, fps)
-    results = [_Blocks(meter, video_key) for meter in meters]
-    entry = read_entry("timeline", video_key)
-    if entry and all(blocks.recall(len(entry["times_s"])) for blocks in results):
+def scan(
+    path: VideoPath, digest: str, ticks: Ticks, inputs: Collection[str], estimator: str
+) -> tuple[Timeline, Arrays]:
+    """The timeline, and those of ``motion``, ``change`` and ``thumbnails`` that are among the ``inputs``."""
+    key = (MEASUREMENT_VERSION, digest, *ticks.key)
+    curve_keys = {name: key for name, key in (("motion", (*key, estimator)), ("change", key)) if name in inputs}
+    timeline, found = None, {}
+    if entry := read_entry("timeline", key):
         fields: dict[str, Any] = {name: value if value.ndim else value.item() for name, value in entry.items()}
         timeline = Timeline(**fields)
-    else:
-        timeline = _decode(path, fps, results)
-        write_entry("timeline", video_key, asdict(timeline))
-    return timeline, {meter.kind: blocks.rows() for meter, blocks in zip(meters, results, strict=True)}
+        for name, curve_key in curve_keys.items():
+            found |= read_entry(name, curve_key) or {}
+        if "thumbnails" in inputs:
+            found |= _cached_thumbnails(key, len(timeline.times_s))
+    missing = {"motion", "change", "thumbnails"}.intersection(inputs) - found.keys()
+    if not missing and timeline:
+        return timeline, found
+
+    timeline, measured = _decode(path, ticks, missing, estimator)
+    for name in missing & curve_keys.keys():
+        write_entry(name, curve_keys[name], {name: measured[name]})
+    if "thumbnails" in missing:
+        _cache_thumbnails(key, measured["thumbnails"])
+    write_entry("timeline", key, asdict(timeline))
+    return timeline, found | {name: measured[name] for name in missing}
 
 
-def _decode(path: Path, fps: float, results: Sequence[_Blocks]) -> Timeline:
+def frame_bar(verb: str, path: VideoPath, total: int | None) -> "tqdm[Any]":
+    """A bar that counts frames. Pool workers show none, since theirs would overwrite that of the whole job."""
+    bar = progress_bar(f"{verb} {Path(str(path)).name}", total, "frames")
+    if multiprocessing.parent_process():
+        bar.close()
+    return bar
+
+
+def _decode(path: VideoPath, ticks: Ticks, inputs: Collection[str], estimator: str) -> tuple[Timeline, Arrays]:
     decoder = Decoder(path)
-    times_s, frame_indices = array("d"), array("q")
-    previous = None
-    # Pool workers show no bar, since theirs would overwrite that of the whole job.
-    with nullcontext() if multiprocessing.parent_process() else progress_bar(path.name, None, "frames") as bar:
-        for position, frame in enumerate(decoder.samples(fps)):
-            check_limit(f"{path}: the number of candidates", position + 1, MAX_CANDIDATES, "Lower --fps.")
-            for blocks in results:
-                blocks.feed(position, frame, previous)
-            times_s.append(frame.time_s)
-            frame_indices.append(frame.frame_index)
-            previous = frame
-            if bar is not None:
-                bar.total = math.ceil(decoder.declared_s * fps) if decoder.declared_s else None
-                bar.update(int(frame.time_s * fps) + 1 - bar.n)
-        for blocks in results:
-            blocks.flush(len(times_s) - 1)
-    return Timeline(
+    times_s, frame_indices, motion = array("d"), array("q"), array("d")
+
+    def candidates() -> Iterator[Frame]:
+        with frame_bar("Reading", path, None) as bar:
+            for frame in decoder.samples(ticks.fps, ticks.start_s):
+                times_s.append(frame.time_s)
+                frame_indices.append(frame.frame_index)
+                _check_count(path, len(times_s), ticks, frame.time_s)
+                if decoder.declared_s:
+                    bar.total = math.ceil((min(decoder.declared_s, ticks.end_s) - ticks.start_s) * ticks.fps)
+                bar.update(int((frame.time_s - ticks.start_s) * ticks.fps) + 1 - bar.n)
+                yield frame
+        _check_count(path, len(times_s), ticks, round(decoder.clock.end_s, 6))
+
+    frames = _with_motion(candidates(), estimator, motion) if "motion" in inputs else candidates()
+    measured: Arrays = {}
+    if "change" in inputs or "thumbnails" in inputs:
+        measured["thumbnails"] = _on_disk(frame.rgb((96, 54))[None] for frame in frames)
+    else:
+        deque(frames, maxlen=0)
+    if "change" in inputs:
+        steps = [np.abs(after.astype(np.int16) - before).mean() for before, after in pairwise(measured["thumbnails"])]
+        measured["change"] = np.array([0, *steps]) / 255
+    timeline = Timeline(
         times_s=np.array(times_s),
         frame_indices=np.array(frame_indices),
         frame_count=decoder.frame_count,
@@ -127,3 +157,50 @@ def _decode(path: Path, fps: float, results: Sequence[_Blocks]) -> Timeline:
         declared_s=decoder.declared_s or 0.0,
         damaged_packets=decoder.damaged_packets,
     )
+    return timeline, measured | {"motion": np.array(motion)}
+
+
+def _check_count(path: VideoPath, count: int, ticks: Ticks, duration_s: float) -> None:
+    check_limit(f"{path}: the number of candidates", count, MAX_CANDIDATES, "Lower fps.")
+    if count == 0:
+        raise TempRelError(
+            f"{path}: it ends at {duration_s:.1f} s, and the start is {ticks.start_s:g} s. Start earlier."
+        )
+
+
+def _with_motion(frames: Iterable[Frame], estimator: str, motion: "array[float]") -> Iterator[Frame]:
+    """Pass the frames on, while threads work out the motion at each and add it to ``motion``."""
+    flows: deque[Future[float]] = deque()
+    with ThreadPoolExecutor(thread_count()) as threads:
+        tracker, previous = MotionTracker(estimator, threads), None
+        for frame in frames:
+            flows.append(tracker.submit(frame, previous))
+            if len(flows) > _FLOWS_UNDER_WAY:
+                motion.append(flows.popleft().result())
+            previous = frame
+            yield frame
+    motion.extend(flow.result() for flow in flows)
+
+
+def _on_disk(blocks: Iterable[NDArray[np.uint8]]) -> NDArray[np.uint8]:
+    """Blocks joined into one read-only array that lies in a temporary file, so that its length costs no memory."""
+    with naming_full_disk(tempfile.gettempdir(), "Free some space, or set TMPDIR."), tempfile.TemporaryFile() as file:
+        for block in blocks:
+            file.write(block.tobytes())
+        file.flush()
+        return np.memmap(file, np.uint8, "r").reshape(-1, *block.shape[1:])
+
+
+def _cached_thumbnails(key: Key, count: int) -> Arrays:
+    starts = range(0, count, _THUMBNAILS_PER_ENTRY)
+    try:
+        return {"thumbnails": _on_disk((read_entry("thumbnails", (*key, start)) or {})["block"] for start in starts)}
+    except KeyError:
+        return {}
+
+
+def _cache_thumbnails(key: Key, thumbnails: NDArray[np.uint8]) -> None:
+    if thumbnails.nbytes < _CACHED_THUMBNAIL_BYTES:
+        for start in range(0, len(thumbnails), _THUMBNAILS_PER_ENTRY):
+            write_entry("thumbnails", (*key, start), {"block": thumbnails[start : start + _THUMBNAILS_PER_ENTRY]})
+        trim_entries("thumbnails", _CACHED_THUMBNAIL_BYTES)

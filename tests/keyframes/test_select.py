@@ -102,8 +102,8 @@ def test_names_and_queries_stay_text(video, tmp_path):
     [
         (["-k", 0], "K is 0"),
         (["-k", 5000], "past the limit"),
-        (["--fps", 0], "--fps is 0"),
-        (["--fps", "nan"], "--fps is nan"),
+        (["--fps", 0], "fps is 0"),
+        (["--fps", "nan"], "fps is nan"),
         (["--selector", "eras"], "Did you mean 'ears'"),
         (["--selector", "crest"], "needs a query"),
         (["--query", " "], "Say in words"),
@@ -123,7 +123,7 @@ def test_only_what_the_selector_reads_is_measured(video):
     assert temprel.select_video(video, 2, "red", selector="crest", scorer=scorer).measurement.motion is None
 
     def stillest(candidates, k):
-        assert candidates.inputs == {"relevance", "motion", "audio", "embeddings"}
+        assert candidates.inputs == {"relevance", "motion", "audio", "embeddings", "change"}
         return [int(candidates.motion.argmin())]
 
     assert temprel.select_video(video, 1, "red", selector=stillest, scorer=scorer).times_s == [0]

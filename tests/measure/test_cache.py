@@ -10,6 +10,7 @@ from temprel.errors import TempRelError
 from temprel.measure.video import measure_video
 from temprel.media.decode import Decoder
 from temprel.parallel import run_tasks
+from temprel.selectors.candidates import INPUTS
 from tests.media.clips import Clip, picture
 from tests.scorers.toy import ColourScorer
 
@@ -27,11 +28,11 @@ def video(tmp_path_factory):
 
 
 def measure(video, scorer=None, query="red", fps=10):
-    return measure_video(video, fps=fps, query=query, scorer=scorer or ColourScorer())
+    return measure_video(video, INPUTS, fps=fps, query=query, scorer=scorer or ColourScorer())
 
 
 def assert_same(one, other):
-    for name in ("times_s", "frame_indices", "relevance", "motion", "audio", "embeddings", "duration_s"):
+    for name in ("times_s", "frame_indices", "duration_s", *INPUTS):
         assert np.array_equal(getattr(one, name), getattr(other, name)), name
 
 
@@ -46,14 +47,14 @@ def test_a_second_question_decodes_and_embeds_nothing(video, tmp_path, monkeypat
     assert not np.allclose(first.relevance, second.relevance)
 
 
-def test_content_revision_and_rate_are_in_the_key(tmp_path):
+def test_a_frame_is_embedded_once_for_each_content_and_revision_at_any_rate(tmp_path):
     path, scorer = Clip().write(tmp_path / "clip.mp4"), ColourScorer()
     before = measure(path, scorer)
     measure(path, scorer, fps=1)
     scorer.revision = "2"
     measure(path, scorer)
     after = measure(Clip(event_s=(0, 1)).write(path), scorer)
-    assert scorer.frames_seen == 40 + 4 + 40 + 40
+    assert scorer.frames_seen == 40 + 0 + 40 + 40
     assert after.motion.argmax() <= 10 < before.motion.argmax()
 
 
@@ -65,7 +66,6 @@ def test_an_interrupted_run_resumes(video, cache):
     assert scorer.frames_seen == 300 - 256
     shutil.rmtree(cache)
     assert_same(resumed, measure(video))
-    assert resumed.motion[256] > 0
 
 
 @pytest.mark.parametrize("damage", ["empty", "cut", "flipped", "swapped"])
@@ -81,7 +81,7 @@ def test_damaged_entries_are_recomputed(video, cache, damage):
 
 
 def test_two_processes_share_it(video, cache):
-    task = partial(measure_video, fps=10, query="red", scorer=ColourScorer())
+    task = partial(measure_video, inputs=INPUTS, fps=10, query="red", scorer=ColourScorer())
     one, other = run_tasks(task, [video, video], workers=2)
     scorer = ColourScorer()
     assert_same(one, other)
@@ -107,8 +107,8 @@ def test_users_can_see_and_clear_it_and_keep_their_own_files(video, cache, cli):
     theirs = next(cache.iterdir()) / "diary.entry"
     theirs.write_text("mine")
     shown = cli("cache").stdout
-    assert str(cache) in shown and "5 entries" in shown and "embeddings" in shown
-    assert "Removed 5 entries" in cli("cache", "clear").stdout
+    assert str(cache) in shown and "7 entries" in shown and "embeddings" in shown
+    assert "Removed 7 entries" in cli("cache", "clear").stdout
     assert cache_usage() == [] and theirs.read_text() == "mine"
 
 
@@ -137,3 +137,13 @@ def test_scores_that_are_not_numbers_are_refused_and_not_stored(video):
     with pytest.raises(TempRelError, match="finite"):
         measure(video, scorer, fps=1)
     assert np.isfinite(measure(video, fps=1).relevance).all()
+
+
+def test_only_the_newest_thumbnails_are_kept(video, monkeypatch):
+    monkeypatch.setattr("temprel.measure.scan._CACHED_THUMBNAIL_BYTES", 70 * 54 * 96 * 3)
+    older, newer = (measure(video, fps=fps) for fps in (1, 2))
+    assert {usage.kind: usage.entries for usage in cache_usage()}["thumbnails"] == 1
+    with monkeypatch.context() as patch:
+        patch.delattr(Decoder, "frames")
+        assert_same(newer, measure(video, fps=2))
+    assert_same(older, measure(video, fps=1))

@@ -179,7 +179,7 @@ def test_bfloat16_gives_nearly_the_same_scores_under_its_own_key(tmp_path, monke
     for precision in ("float32", "bfloat16"):
         monkeypatch.setattr(hardware, "best_hardware", lambda chosen=precision: hardware.Hardware("cpu", chosen, 3))
         scorer = back_end(folder_weights(tmp_path / kind))
-        curves.append(measure_video(video, fps=1, query="a b", scorer=scorer, activity=False).relevance)
+        curves.append(measure_video(video, (), fps=1, query="a b", scorer=scorer).relevance)
     assert 0 < np.abs(curves[0] - curves[1]).max() < 0.02
 
 
