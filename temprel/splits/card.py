@@ -1,7 +1,6 @@
 """The dataset card: the YAML that ``datasets`` reads, and a description made from the manifest."""
 
 import math
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
@@ -13,6 +12,7 @@ from tqdm import tqdm
 
 from temprel.splits import layout
 from temprel.splits.manifest import Manifest, digest_of
+from temprel.tables import Column, Table, format_table, format_text
 
 GENERATED_LICENCE = "cc-by-4.0"
 
@@ -120,23 +120,24 @@ def _part(name: str) -> str:
 
 
 def _text(value: object) -> str:
-    """Keep a user's text from being read as Markdown or HTML."""
-    return re.sub(r"([\\`*_\[\]<>|&#])", r"\\\1", " ".join(str(value).split()))
+    return format_text(str(value), "markdown")
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in (header, ["---"] * len(header), *rows))
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]], keys: int) -> str:
+    """A Markdown table of plain text. The columns after the first ``keys`` hold figures."""
+    columns = [Column(heading, cells) for heading, *cells in zip(header, *rows, strict=True)]
+    return format_table(Table(columns, keys=keys), "markdown")
 
 
 def _contents(manifest: Manifest) -> str:
     regimes = list(dict.fromkeys(regime for table in manifest.tables for regime in table.regimes))
     counts = (
-        [f"`{table.tier}`", table.split, f"{table.items:,}", *(f"{table.regimes.get(name, 0):,}" for name in regimes)]
+        [table.tier, table.split, f"{table.items:,}", *(f"{table.regimes.get(name, 0):,}" for name in regimes)]
         for table in manifest.tables
     )
     blocks = [
-        _table(["Config", "Content"], ([f"`{tier}`", _TIERS[tier]] for tier in manifest.tiers)),
-        _table(["Config", "Split", "Items", *map(_text, regimes)], counts),
+        "\n".join(f"- `{tier}`: {_TIERS[tier]}" for tier in manifest.tiers),
+        _table(["Config", "Split", "Items", *regimes], counts, keys=2),
     ]
     if videos := manifest.videos():
         size = tqdm.format_sizeof(sum(manifest.files[path].size_bytes for path in videos), "B")
@@ -146,7 +147,7 @@ def _contents(manifest: Manifest) -> str:
     if manifest.scorer:
         blocks.append(f"`measured` was scored by {_text(manifest.scorer)}, revision {_text(manifest.scorer_revision)}.")
     if known := [name for name in regimes if name in _REGIMES]:
-        blocks.append(_table(["Regime", "Evidence"], ([f"`{name}`", _REGIMES[name]] for name in known)))
+        blocks += ["A regime is a shape of evidence:", "\n".join(f"- `{name}`: {_REGIMES[name]}" for name in known)]
     return "\n\n".join(blocks)
 
 
@@ -154,8 +155,8 @@ def _leaderboard(reference: Reference) -> str:
     regimes = list(dict.fromkeys(regime for row in reference.rows for regime in row.by_regime))
     rows = (
         [
-            _text(row.selector + "*" * row.ours),
-            row.k,
+            row.selector + "*" * row.ours,
+            str(row.k),
             f"{row.hit_rate:.3f}" + ("" if math.isnan(row.low) else f" [{row.low:.3f}, {row.high:.3f}]"),
             *("-" if (rate := row.by_regime.get(name)) is None else f"{rate:.3f}" for name in regimes),
         ]
@@ -164,9 +165,9 @@ def _leaderboard(reference: Reference) -> str:
     return (
         "\n## Reference leaderboard\n\n"
         f"Hit rate, the share of clues with at least one pick, on the split `{reference.split}` of `{reference.tier}`, "
-        f"with no tolerance (digest `{reference.digest[:8]}`). Intervals are 95% bootstraps over videos. "
+        f"with no tolerance (digest `{reference.digest[:8]}`). The 95% intervals resample videos. "
         "`oracle` sees the evidence, and \\* marks a selector designed by the benchmark's authors.\n\n"
-        f"{_table(['Selector', 'K', 'Hit rate', *map(_text, regimes)], rows)}\n"
+        f"{_table(['Selector', 'K', 'Hit rate', *regimes], rows, keys=1)}\n"
     )
 
 
