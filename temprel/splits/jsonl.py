@@ -1,6 +1,6 @@
 """A user's JSONL file of items."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from temprel.progress import notice
 from temprel.splits.checks import item_from_record
 from temprel.splits.item import Census, Item
 from temprel.splits.records import at, parse_record, text_lines
+from temprel.splits.spelling import Spellings
 
 _CHUNK_ITEMS = 128
 _CHUNK_CHARACTERS = 16_000_000
@@ -35,25 +36,37 @@ class LineChunk:
 
 def check_jsonl(path: Path) -> Census:
     """Check every line and count the items, so that bad input is refused before any work."""
-    census = Census()
-    first_lines: dict[str, int] = {}
+
+    def placed() -> Iterator[tuple[str, Item]]:
+        for number, line in text_lines(path):
+            with at(f"{path}, line {number}"):
+                item = item_from_record(parse_record(line))
+            yield f"line {number}", item
+
+    return check_together(str(path), placed())
+
+
+def check_together(name: str, placed: Iterable[tuple[str, Item]]) -> Census:
+    """Count a user's items and check the rules between them. Each comes with its place in ``name``."""
+    census, spellings = Census(), Spellings()
+    first_places: dict[str, str] = {}
     misfits: list[str] = []
-    for number, line in text_lines(path):
-        with at(f"{path}, line {number}"):
-            item = item_from_record(parse_record(line))
-            if first_lines.setdefault(item.id, number) != number:
+    for place, item in placed:
+        with at(f"{name}, {place}"):
+            if first_places.setdefault(item.id, place) != place:
                 raise TempRelError(
-                    f"duplicate id {item.id!r}, first used on line {first_lines[item.id]}. Give each item its own id."
+                    f"duplicate id {item.id!r}, first used on {first_places[item.id]}. Give each item its own id."
                 )
+            spellings.check("regime", item.regime)
             census.add(item)
             if _misfits(item):
                 misfits.append(item.id)
-            check_limit("the number of items", census.items, MAX_ITEMS, "Split the file.")
+            check_limit("the number of items", census.items, MAX_ITEMS, "Evaluate them in parts.")
     if not census.items:
-        raise TempRelError(f"{path} holds no items. Write one JSON object with id and evidence on each line.")
+        raise TempRelError(f"{name} holds no items. Each is one JSON object with id and evidence.")
     if misfits:
         notice(
-            f"{path}: in {len(misfits):,} items, such as {misfits[0]!r}, the curves do not last as long as "
+            f"{name}: in {len(misfits):,} items, such as {misfits[0]!r}, the curves do not last as long as "
             "duration_s says. Check that fps is candidates a second."
         )
     return census

@@ -1,34 +1,42 @@
-"""Items to evaluate, from a dataset folder, the Hub or a JSONL file."""
+"""Items to evaluate, from a dataset folder, the Hub, a JSONL file or memory."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from temprel.arguments import several
 from temprel.errors import TempRelError, unknown_name
 from temprel.files import sha256_of
 from temprel.progress import progress_bar
-from temprel.splits.item import CURVES, Item
-from temprel.splits.jsonl import LineChunk, check_jsonl, line_chunks
+from temprel.splits.item import CURVES, Census, Item
+from temprel.splits.jsonl import LineChunk, check_jsonl, check_together, line_chunks
 from temprel.splits.layout import HUB_REPO, MANIFEST, TIERS
 from temprel.splits.manifest import FORMAT_VERSION, FileHash, Manifest, Table, check_file, read_manifest
+from temprel.splits.memory import NAME, ItemChunk, copy_items, item_chunks
 from temprel.splits.records import at, label
 from temprel.splits.tables import TableChunk, find_row, table_chunks
+from temprel.splits.watch import Watch
 
-Chunk: TypeAlias = LineChunk | TableChunk
+Chunk: TypeAlias = ItemChunk | LineChunk | TableChunk
+Data: TypeAlias = "str | Path | Source | Iterable[Item | Mapping[str, Any]]"
 
 _HUB_NAME = re.compile(rf"(?P<repo>{HUB_REPO.pattern})(?:@(?P<tag>\w[\w.-]*))?", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)
-class Provenance:
-    """Which data a result came from. ``name`` holds no local path, and ``digest`` covers the tier and split read."""
+class DataProvenance:
+    """Which data a result came from. Nothing here holds a local path.
+
+    Attributes:
+        digest: A SHA-256 of the tier and split that were read.
+        command: The command that made the dataset, or for an imported one a line for each split.
+    """
 
     name: str
     digest: str
@@ -36,36 +44,16 @@ class Provenance:
     generator_version: str | int | None = None
     scorer: str | None = None
     scorer_revision: str | None = None
-
-
-class _Watch:
-    """Notices when files that were checked are replaced. It costs a ``stat`` for each until one is touched."""
-
-    def __init__(self, name: Path, files: Sequence[Path], is_same: Callable[[], bool]) -> None:
-        self._name, self._files, self._is_same = name, files, is_same
-        self._seen = self._stamps()
-
-    def _stamps(self) -> list[tuple[int, int, int]]:
-        return [
-            (stat.st_ino, stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, filter(Path.exists, self._files))
-        ]
-
-    def check(self) -> None:
-        """Raise if the content is no longer the same."""
-        with suppress(OSError, TempRelError):
-            if (stamps := self._stamps()) == self._seen or self._is_same():
-                self._seen = stamps
-                return
-        raise TempRelError(f"{self._name} was replaced while it was being read. Let its writer finish, and run again.")
+    command: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """One split of one tier, or one JSONL file. It holds no items, and reads them as they are asked for.
+    """One split of one tier, one JSONL file, or items in memory. Files are read as their items are asked for.
 
     Attributes:
         root: The folder that ``video_path`` is relative to.
-        tier: None for a JSONL file, as is ``split``.
+        tier: None outside a dataset, as is ``split``.
         count: The number of items.
         regime_counts: The number of items in each regime. Items without a regime are in none.
         inputs: The names in ``item.INPUTS`` that every item has.
@@ -77,9 +65,9 @@ class Source:
     count: int
     regime_counts: dict[str, int]
     inputs: frozenset[str]
-    provenance: Provenance
+    provenance: DataProvenance
     _read: Callable[[Collection[str] | None], Iterator[Chunk]] = field(repr=False)
-    _watch: _Watch | None = field(default=None, repr=False)
+    _watch: Watch | None = field(default=None, repr=False)
     _hashes: Mapping[str, FileHash] = field(default_factory=dict, repr=False)
 
     @property
@@ -92,7 +80,7 @@ class Source:
         regimes = several(regimes)
         for regime in regimes:
             if not self.regimes:
-                raise TempRelError(f"The items of {self.provenance.name} have no regime. Leave out --regime {regime}.")
+                raise TempRelError(f"The items of {self.provenance.name} have no regime. Ask for none.")
             if regime not in self.regimes:
                 raise unknown_name("regime", regime, self.regimes)
         return self._watched(self._read(regimes or None))
@@ -101,35 +89,30 @@ class Source:
         with self.unchanged():
             yield from chunks
 
-    @contextmanager
-    def unchanged(self) -> Iterator[None]:
+    def unchanged(self) -> AbstractContextManager[None]:
         """Refuse work that was done inside while the data was replaced, or name that as the cause of its failure.
 
         Put it around any work on ``chunks``, since those are read after they are handed out.
         """
-        try:
-            yield
-        except Exception:
-            if self._watch:
-                self._watch.check()
-            raise
-        if self._watch:
-            self._watch.check()
+        return self._watch.unchanged() if self._watch else nullcontext()
 
-    def items(self, regimes: Collection[str] | None = None, plans: bool = False) -> Iterator[Item]:
-        """The same items one by one. ``plan`` is read only if asked for."""
-        return chain.from_iterable(self._items_of(chunk, plans) for chunk in self.chunks(regimes))
+    def items(
+        self, regimes: Collection[str] | None = None, plans: bool = False, embeddings: bool = True
+    ) -> Iterator[Item]:
+        """The same items one by one. ``plan`` is read only if asked for, and ``embeddings`` can be left out."""
+        return chain.from_iterable(self._items_of(chunk, plans, embeddings) for chunk in self.chunks(regimes))
 
-    def _items_of(self, chunk: Chunk, plans: bool) -> list[Item]:
+    def _items_of(self, chunk: Chunk, plans: bool, embeddings: bool) -> list[Item]:
         with self.unchanged():
-            return chunk.items(plans)
+            return chunk.items(plans, embeddings)
 
     def check_videos(self, regimes: Collection[str] | None = None, items: Iterable[Item] | None = None) -> None:
         """Before long work, refuse a video that is missing or is not the one that the digest stands for.
 
         It checks the videos of ``items``, or else those of ``regimes``, or else all.
         """
-        videos = {i.video_path: i.id for i in (self.items(regimes) if items is None else items) if i.video_path}
+        items = self.items(regimes, embeddings=False) if items is None else items
+        videos = {item.video_path: item.id for item in items if item.video_path}
         for path, item_id in progress_bar("Checking", len(videos), "videos", videos.items()):
             with self.unchanged(), at(f"Item {item_id!r}"):
                 if path in self._hashes:
@@ -159,15 +142,13 @@ class Dataset:
         if tier not in TIERS:
             raise unknown_name("tier", tier, self.manifest.tiers)
         if tier not in self.manifest.tiers:
-            remedy = " Add it with temprel score." if tier == "measured" else " Choose with --tier."
+            remedy = " Add it with temprel score." if tier == "measured" else ""
             raise TempRelError(f"{self.name} has no tier {tier!r}, only {', '.join(self.manifest.tiers)}.{remedy}")
         for table in self.manifest.tables:
             if (table.tier, table.split) == (tier, split):
                 return table
         splits = ", ".join(self.manifest.splits(tier))
-        raise TempRelError(
-            f"The tier {tier} of {self.name} has no split {split!r}, only {splits}. Choose with --split."
-        )
+        raise TempRelError(f"The tier {tier} of {self.name} has no split {split!r}, only {splits}.")
 
     def source(self, table: Table, *, fetch_videos: bool = True) -> Source:
         """Open a table after checking its hashes, so that a result's digest is that of the data read."""
@@ -175,12 +156,12 @@ class Dataset:
         self.fetch(manifest.paths_for(table) if fetch_videos else table.paths)
         root = self.root.resolve()
         files = [root / path for path in (MANIFEST, *table.paths)]
-        watch = _Watch(self.root, files, partial(_table_is_same, root, table, manifest.digest(table)))
+        watch = Watch(self.root, files, partial(_table_is_same, root, table, manifest.digest(table)))
         for path in table.paths:
             check_file(self.root, path, manifest.files[path])
         scorer = (manifest.scorer, manifest.scorer_revision) if table.tier == "measured" else (None, None)
         versions = (FORMAT_VERSION, manifest.origin.generator_version)
-        provenance = Provenance(self.name, manifest.digest(table), *versions, *scorer)
+        provenance = DataProvenance(self.name, manifest.digest(table), *versions, *scorer, manifest.origin.command)
         inputs = frozenset(table.inputs)
         if self.download and table.tier != "videos":
             inputs -= {"video_path"}
@@ -220,27 +201,37 @@ def open_dataset(data: str | Path) -> Dataset:
     raise TempRelError(f"{data}: no such file or folder. {remedy}{hub_hint}")
 
 
-def _open_jsonl(path: Path, tier: str | None, split: str | None) -> Source:
-    if tier or split:
-        raise TempRelError(f"{path} is a file of items, with no tiers or splits. Leave out --tier and --split.")
+def _open_jsonl(path: Path) -> Source:
     digest = sha256_of(path)
-    watch = _Watch(path, [path.absolute()], partial(_file_is_same, path.absolute(), digest))
+    watch = Watch(path, [path.absolute()], partial(_file_is_same, path.absolute(), digest))
     census = check_jsonl(path)
-    singly = "video_path" in census.inputs and not census.inputs.intersection(CURVES)
-    read = partial(line_chunks, path.resolve(), singly=singly)
+    read = partial(line_chunks, path.resolve(), singly=_needs_videos(census))
     counts = (census.items, census.regimes, census.inputs)
-    return Source(path.absolute().parent, None, None, *counts, Provenance(path.name, digest), read, watch)
+    return Source(path.absolute().parent, None, None, *counts, DataProvenance(path.name, digest), read, watch)
+
+
+def _open_items(given: Iterable[object]) -> Source:
+    items, digest = copy_items(given)
+    census = check_together(NAME, ((f"position {position}", item) for position, item in enumerate(items)))
+    read = partial(item_chunks, items, singly=_needs_videos(census))
+    counts = (census.items, census.regimes, census.inputs)
+    return Source(Path.cwd(), None, None, *counts, DataProvenance(NAME, digest), read)
+
+
+def _needs_videos(census: Census) -> bool:
+    return "video_path" in census.inputs and not census.inputs.intersection(CURVES)
 
 
 def _file_is_same(path: Path, digest: str) -> bool:
     return sha256_of(path) == digest
 
 
-def open_source(data: str | Path | Source, *, tier: str | None = None, split: str | None = None) -> Source:
+def open_source(data: Data, *, tier: str | None = None, split: str | None = None) -> Source:
     """Open items for reading.
 
     Args:
-        data: A dataset folder, ``org/name[@tag]`` on the Hub (by default its newest tag), or a JSONL file.
+        data: A dataset folder, ``org/name[@tag]`` on the Hub (by default its newest tag), a JSONL file, or
+            ``Item``s or dicts with their fields, whose ``video_path`` is relative to the working folder.
             A ``Source`` is returned as it is.
         tier: By default ``signals`` where there is one. From the Hub, only this tier and split are downloaded.
         split: By default ``test``.
@@ -249,19 +240,23 @@ def open_source(data: str | Path | Source, *, tier: str | None = None, split: st
         if tier not in (None, data.tier) or split not in (None, data.split):
             raise TempRelError(f"{data.provenance.name} is already open at another tier or split. Open it again.")
         return data
-    if not isinstance(data, str | PathLike):
-        raise TempRelError(f"data is a {type(data).__name__}. Give a folder, org/name or a JSONL file of items.")
-    if Path(data).is_file():
-        return _open_jsonl(Path(data), tier, split)
-    dataset = open_dataset(data)
-    return dataset.source(dataset.table(tier, split))
+    if isinstance(data, str | PathLike) and not Path(data).is_file():
+        dataset = open_dataset(data)
+        return dataset.source(dataset.table(tier, split))
+    if isinstance(data, Mapping) or not isinstance(data, PathLike | Iterable):
+        raise TempRelError(
+            f"data is a {type(data).__name__}. Give a folder, org/name, a JSONL file or a list of items."
+        )
+    if tier or split:
+        raise TempRelError("Only a dataset has tiers and splits, not a file or a list of items. Leave both out.")
+    return _open_jsonl(Path(data)) if isinstance(data, str | PathLike) else _open_items(data)
 
 
-def find_item(data: str | Path, id: str, tier: str | None = None) -> tuple[Source, Item]:
+def find_item(data: Data, id: str, tier: str | None = None) -> tuple[Source, Item]:
     """The item with an id, with its plan, from any split. Without ``tier``, the first tier that has it."""
     id = label("id", id)
-    if Path(data).is_file():
-        source = _open_jsonl(Path(data), tier, None)
+    if not isinstance(data, str | PathLike) or Path(data).is_file():
+        source = open_source(data, tier=tier)
         if found := next((item for item in source.items(plans=True) if item.id == id), None):
             return source, found
     else:
@@ -277,6 +272,6 @@ def find_item(data: str | Path, id: str, tier: str | None = None) -> tuple[Sourc
                     return dataset.source(table, fetch_videos=False), item
         source = dataset.source(tables[0], fetch_videos=False)
     raise TempRelError(
-        f"{data} has no item {id!r}{f' in the tier {tier}' if tier else ''}.\n"
+        f"{source.provenance.name} has no item {id!r}{f' in the tier {tier}' if tier else ''}.\n"
         f"Ids look like {next(source.items()).id!r}; temprel eval --per-item FILE lists them."
     )

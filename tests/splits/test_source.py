@@ -2,12 +2,13 @@ import json
 import pickle
 import subprocess
 import sys
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import numpy as np
 import pytest
 
 from temprel import TempRelError
+from temprel.eval.evaluate import evaluate
 from temprel.splits.item import Item, Span
 from temprel.splits.manifest import read_manifest
 from temprel.splits.schema import check_schema
@@ -129,6 +130,7 @@ def test_folder_defaults_and_provenance(tiny):
     assert (signals.tier, signals.split, signals.count, signals.provenance.name) == ("signals", "test", 2, "data")
     assert signals.inputs == {"relevance", "motion", "audio", "question", "duration_s"}
     assert videos.inputs == {"video_path", "question", "duration_s"}
+    assert signals.provenance.command.startswith("temprel generate --preset smoke --seed 0")
     assert signals.provenance.digest != videos.provenance.digest
     assert [len({item.video_id for item in chunk.items()}) for chunk in videos.chunks()] == [1, 1]
     item = next(videos.items())
@@ -201,7 +203,7 @@ def test_fields_that_would_be_misread_are_refused(tmp_path, fields, message):
         open_source(write_jsonl(tmp_path / "items.jsonl", {"id": "a", "evidence": [], **fields}))
 
 
-def test_curves_that_do_not_fit_the_duration_are_counted_aloud(tmp_path, caplog):
+def test_curves_that_do_not_fit_the_duration_are_counted_in_a_warning(tmp_path, caplog):
     items = [{"id": fps, "evidence": [], "duration_s": 60, "fps": fps, "relevance": [0] * 59} for fps in (1, 2)]
     open_source(write_jsonl(tmp_path / "items.jsonl", *items))
     assert "in 1 items, such as '2'" in caplog.text
@@ -230,3 +232,46 @@ def test_a_file_that_is_rewritten_meanwhile_is_refused(tmp_path):
     write_jsonl(tmp_path / "items.jsonl", GOOD | {"id": "other"})
     with pytest.raises(TempRelError, match="was replaced"):
         list(source.items())
+
+
+def test_regimes_in_two_spellings_are_refused(tmp_path):
+    path = write_jsonl(tmp_path / "items.jsonl", GOOD | {"regime": "ROAD"}, GOOD | {"id": "b", "regime": " road "})
+    with pytest.raises(TempRelError, match="line 2: regime is ' road ' here and 'ROAD' above"):
+        open_source(path)
+
+
+def test_items_in_memory_score_as_their_file_does(items_file):
+    records = [json.loads(line) for line in items_file.read_text().splitlines()]
+    with_arrays = ({**record, "relevance": np.array(record["relevance"])} for record in records)
+    sources = [open_source(data) for data in (items_file, records, with_arrays, open_source(items_file).items())]
+    hit_rates = [evaluate(source, "crest", 4, workers=1).values("crest", 4).tolist() for source in sources]
+    assert hit_rates[1:] == hit_rates[:1] * 3 and len({source.provenance.digest for source in sources[1:]}) == 1
+    assert len({(source.count, source.regimes, source.inputs) for source in sources}) == 1
+    assert sum(chunk.count for chunk in pickle.loads(pickle.dumps(list(sources[1].chunks())))) == len(records)
+
+
+def test_items_in_memory_are_copied_and_their_digest_follows_their_content():
+    item = Item("a", (Span(np.int64(0), np.float32(1), 2),), fps=1, relevance=np.array([1.0, 2, 3]))
+    source = open_source([item])
+    item.relevance[0] = 9
+    assert find_item(source, "a")[1].relevance.tolist() == [1, 2, 3]
+    digests = {open_source(data).provenance.digest for data in (source, [item], [replace(item, fps=2)])}
+    assert len(digests) == 3
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ([], "no items"),
+        (GOOD, "data is a dict"),
+        (["id", "evidence"], "position 0: the entry is 'id'.*to_dict"),
+        ([GOOD, GOOD], "position 1: duplicate id 'a', first used on position 0"),
+        ([GOOD | {"relevance": np.array([1, np.nan])}], r"position 0: relevance\[1\] is NaN"),
+        ([GOOD | {"relevance": np.ones((3, 1))}], "a list of numbers"),
+        ([GOOD | {"factors": {"a": {1}}}], "it holds a set"),
+        ([Item("a", (Span(0, 5, 2),))], "before it starts"),
+    ],
+)
+def test_bad_items_in_memory_are_refused(data, message):
+    with pytest.raises(TempRelError, match=message):
+        open_source(data)
