@@ -2,14 +2,17 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from temprel import TempRelError
 from temprel.eval.evaluate import evaluate
 from temprel.generators.item_frames import pictures_at
 from temprel.media.decode import frames_at, probe
+from temprel.report.colours import selector_colours
 from temprel.report.show import reel
 from temprel.report.show.show import show
 from temprel.report.show.view import view_item
 from temprel.splits.source import find_item, open_source
 from tests.eval.toy_items import toy_items, write_lines
+from tests.splits.folders import write_jsonl
 
 
 @pytest.fixture(scope="module")
@@ -72,3 +75,38 @@ def test_a_question_in_another_script_raises_no_warnings(tmp_path, recwarn):
     items = write_lines(tmp_path / "items.jsonl", [{**next(toy_items(1)), "question": "赤い車はどこ"}])
     show(items, "item-0", "topk", out=tmp_path / "item.png")
     assert not [warning for warning in recwarn if "Glyph" in str(warning.message)]
+
+
+def test_a_zoom_shows_the_same_picks_and_only_the_frames_in_its_range(smoke, cli, tmp_path):
+    item = next(open_source(smoke).items())
+    (lane,) = view_item(smoke, item.id, "uniform", 4).lanes
+    start_s, end_s = lane.picks_s[1] - 1, lane.picks_s[2] + 1
+    timeline, *frames = show(smoke, item.id, "uniform", 4, start_s=start_s, end_s=end_s).axes
+    assert timeline.get_xlim() == (start_s, end_s) and len(frames) == 2
+    assert timeline.collections[0].get_offsets()[:, 0].tolist() == lane.picks_s[1:3].tolist()
+    assert lane.colour == selector_colours(["crest", "uniform"])["uniform"]
+    result = cli("show", smoke, item.id, "--start", "2:00:00", "--out", tmp_path / "a.png")
+    assert "from 7200 to" in result.stderr and "outside the item" in result.stderr
+
+
+def test_a_zoomed_reel_stays_in_its_range(items_file):
+    times_s = reel.cursor_times_s(view_item(items_file, "item-2", start_s=41, end_s=70), 50)
+    assert (times_s[0], times_s[-1]) == (41, 70) and (np.diff(times_s) > 0).all()
+
+
+def test_predictions_are_shown_even_for_an_item_without_curves(tmp_path):
+    items = [{"id": name, "evidence": [{"start_s": 10, "end_s": 20}]} for name in "ab"]
+    picks = write_jsonl(tmp_path / "theirs.jsonl", {"id": "a", "picks_s": [15, 90]})
+    view = view_item(items, "a", predictions=picks)
+    assert [(lane.selector, lane.in_clue.tolist()) for lane in view.lanes] == [("theirs", [[True], [False]])]
+    assert view.k == 2 and view.window_s[1] > 90
+    assert "theirs" in {text.get_text() for text in show(items, "a", predictions=picks).texts}
+    with pytest.raises(TempRelError, match="no picks for the item 'b'"):
+        view_item(items, "b", predictions=picks)
+
+
+def test_a_changed_video_is_not_shown(tiny):
+    first, second = open_source(tiny, tier="videos").items()
+    (tiny / first.video_path).write_bytes((tiny / second.video_path).read_bytes())
+    with pytest.raises(TempRelError, match="has changed"):
+        view_item(tiny, first.id, "uniform", tier="videos")

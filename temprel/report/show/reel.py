@@ -12,9 +12,10 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 from temprel.errors import import_extra
 from temprel.eval.metrics import Floats
 from temprel.generators.item_frames import pictures_at
-from temprel.outputs import PICTURE_MARK, output_path
+from temprel.outputs import FIGURE
 from temprel.report.show import figure as drawing
 from temprel.report.show.view import ItemView
+from temprel.report.style import FAINT, INK
 
 REEL_S, REEL_FPS = 12, 10
 
@@ -27,7 +28,7 @@ _TEXT_LEFT, _TIMELINE_TOP = 6.05, 3.0
 
 def write_reel(view: ItemView, path: Path) -> None:
     """Write an MP4, or a GIF if the name ends so. The cursor slows down inside evidence, however brief that is."""
-    moviepy = import_extra("moviepy", "moviepy", "--reel")
+    moviepy = import_extra("moviepy", "moviepy", "A reel")
     times_s = cursor_times_s(view, REEL_S * REEL_FPS - _HOLD_FRAMES).tolist()
     screens = pictures_at(view.item, view.root, times_s, height_px=_SCREEN[3])
     ahead, behind = (_backdrop(view, has_screen=bool(screens), picks=picks) for picks in (False, True))
@@ -37,26 +38,27 @@ def write_reel(view: ItemView, path: Path) -> None:
         return _compose(view, ahead, behind, screens.get(time_s), time_s, finished=time_s == times_s[-1])
 
     clip = moviepy.VideoClip(frame_at, duration=REEL_S).with_fps(REEL_FPS)
-    with output_path(path, PICTURE_MARK) as partial:
+    with FIGURE.file(path) as partial:
         if path.suffix.lower() == ".gif":
             # MoviePy's own GIF writer spends its palette on the scenery, and the clues lose their colours.
             first, *rest = (
                 Image.fromarray(rgb).quantize(method=Image.Quantize.FASTOCTREE) for rgb in clip.iter_frames()
             )
-            first.save(partial, "GIF", append_images=rest, duration=1000 // REEL_FPS, loop=0, comment=PICTURE_MARK.text)
+            first.save(partial, "GIF", append_images=rest, duration=1000 // REEL_FPS, loop=0)
         else:
-            options = ["-f", "mp4", "-movflags", "+faststart", "-metadata", f"comment={PICTURE_MARK.text.decode()}"]
+            options = ["-f", "mp4", "-movflags", "+faststart"]
             clip.write_videofile(str(partial), codec="libx264", preset="veryfast", ffmpeg_params=options, logger=None)
 
 
 def cursor_times_s(view: ItemView, count: int) -> Floats:
     """The video's time at each of ``count`` steps: half are spread over the video, and half shared among the spans."""
     evidence = view.evidence
-    knots_s = np.unique(np.clip([0, view.duration_s, *evidence.starts_s, *evidence.ends_s], 0, view.duration_s))
-    progress = knots_s / view.duration_s
+    first_s, last_s = view.window_s
+    knots_s = np.unique(np.clip([first_s, last_s, *evidence.starts_s, *evidence.ends_s], first_s, last_s))
+    progress = (knots_s - first_s) / (last_s - first_s)
     for start_s, end_s in zip(evidence.starts_s, evidence.ends_s, strict=True):
         progress += np.clip((knots_s - start_s) / (end_s - start_s), 0, 1) / len(evidence.starts_s)
-    times_s: Floats = np.interp(np.linspace(0, progress[-1], count), progress, knots_s)
+    times_s: Floats = np.interp(np.linspace(progress[0], progress[-1], count), progress, knots_s)
     return times_s
 
 
@@ -66,11 +68,9 @@ def _backdrop(view: ItemView, *, has_screen: bool, picks: bool) -> Image.Image:
     height_px = 2 * round((top + drawing.timeline_height(view)) * _DPI / 2)
     figure = Figure((drawing.WIDTH, height_px / _DPI), dpi=_DPI, facecolor="white")
     title = textwrap.wrap(view.item.question or view.item.id, width, max_lines=6 if has_screen else 2)
-    drawing.write(figure, left, 0.2, "\n".join(title), size=11.5, weight="bold", va="top", linespacing=1.3)
+    drawing.write(figure, left, 0.2, "\n".join(title), size=13, weight="bold", va="top", linespacing=1.3)
     caption = "\n".join(textwrap.fill(part, width * 3 // 2) for part in drawing.caption(view) if part)
-    drawing.write(
-        figure, left, 0.3 + 0.23 * len(title), caption, size=9, color=drawing.FAINT, va="top", linespacing=1.4
-    )
+    drawing.write(figure, left, 0.3 + 0.23 * len(title), caption, size=10.5, color=FAINT, va="top", linespacing=1.4)
     drawing.draw_timeline(figure, view, top, picks=picks)
     canvas = FigureCanvasAgg(figure)
     canvas.draw()  # type: ignore[no-untyped-call]
@@ -81,20 +81,20 @@ def _compose(
     view: ItemView, ahead: Image.Image, behind: Image.Image, screen: Image.Image | None, time_s: float, finished: bool
 ) -> NDArray[np.uint8]:
     plot_width = drawing.WIDTH - drawing.LEFT - drawing.RIGHT
-    cursor_px = round((drawing.LEFT + plot_width * time_s / view.duration_s) * _DPI)
+    cursor_px = round((drawing.LEFT + plot_width * np.interp(time_s, view.window_s, (0, 1))) * _DPI)
     frame = ahead.copy()
     frame.paste(behind if finished else behind.crop((0, 0, cursor_px, behind.height)))
     pen = ImageDraw.Draw(frame)
     colour = drawing.clue_colour(in_clue := view.evidence.clues_at(np.array(time_s)))
     if not finished:
         top_px = frame.height - drawing.timeline_height(view) * _DPI
-        pen.line([(cursor_px, top_px + 14), (cursor_px, frame.height - 38)], fill=colour or drawing.INK, width=2)
+        pen.line([(cursor_px, top_px + 14), (cursor_px, frame.height - 38)], fill=colour or INK, width=2)
     if screen is not None:
         left, top, width, height = _SCREEN
-        frame.paste(ImageOps.pad(screen, (width, height), color=drawing.INK), (left, top))
+        frame.paste(ImageOps.pad(screen, (width, height), color=INK), (left, top))
         if colour:
             pen.rectangle((left - 5, top - 5, left + width + 4, top + height + 4), outline=colour, width=5)
         label = drawing.clock(time_s) + (f"   clue {np.argmax(in_clue) + 1}" if colour else "")
         place = (_TEXT_LEFT * _DPI, top + height)
-        pen.text(place, label, fill=colour or drawing.FAINT, font=ImageFont.load_default(26), anchor="ls")
+        pen.text(place, label, fill=colour or FAINT, font=ImageFont.load_default(26), anchor="ls")
     return np.asarray(frame)
