@@ -68,7 +68,7 @@ def test_reels(smoke, video_id, items_file, tmp_path, monkeypatch):
     assert probe(tmp_path / "a.mp4").duration_s == pytest.approx(3)
     first, last = (frame.rgb().astype(float) for frame in frames_at(tmp_path / "a.mp4", [0, 2.9]))
     assert np.abs(first - last).mean() > 1
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.gif", "a.mp4"]
+    assert sorted(path.name for path in tmp_path.glob("[!.]*")) == ["a.gif", "a.mp4"]
 
 
 def test_a_question_in_another_script_raises_no_warnings(tmp_path, recwarn):

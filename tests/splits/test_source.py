@@ -245,7 +245,8 @@ def test_items_in_memory_score_as_their_file_does(items_file):
     with_arrays = ({**record, "relevance": np.array(record["relevance"])} for record in records)
     sources = [open_source(data) for data in (items_file, records, with_arrays, open_source(items_file).items())]
     hit_rates = [evaluate(source, "crest", 4, workers=1).values("crest", 4).tolist() for source in sources]
-    assert hit_rates[1:] == hit_rates[:1] * 3 and len({source.provenance.digest for source in sources[1:]}) == 1
+    np.testing.assert_equal(hit_rates[1:], hit_rates[:1] * 3)
+    assert len({source.provenance.digest for source in sources[1:]}) == 1
     assert len({(source.count, source.regimes, source.inputs) for source in sources}) == 1
     assert sum(chunk.count for chunk in pickle.loads(pickle.dumps(list(sources[1].chunks())))) == len(records)
 
