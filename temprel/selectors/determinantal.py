@@ -45,7 +45,7 @@ def best_sets(frames: Curve, match: Curve, k: int, weight: float, segment: int) 
                         sources[other], waiting[other] = before[other], False
                 _grow(frames, quality, start, stop, earlier[used], ceiling + math.log(_ITSELF), sources, best)
 
-    picks = [start for start in range(0)]  # Numba takes a list's type from its comprehension.
+    picks = list(range(0))  # An empty list whose type Numba can tell.
     for index in range(len(members) - 1, -1, -1):
         bits = members[index, k - len(picks)]
         picks += [index * segment + t for t in range(segment) if bits >> t & 1]

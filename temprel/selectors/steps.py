@@ -1,5 +1,6 @@
 """Steps that several selectors share. Ties always go to the earlier frame."""
 
+import heapq
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -14,7 +15,7 @@ Picks = NDArray[np.int64]
 def scaled(curve: Curve) -> Curve:
     """The curve mapped onto [0, 1] by its minimum and maximum; all zeros if it is constant."""
     low, high = curve.min(), curve.max()
-    return (curve - low) / (high - low) if high > low else np.zeros(len(curve))
+    return (curve - low) / (high - low) if high > low else np.zeros(curve.shape)
 
 
 def ranking(scores: Curve) -> Picks:
@@ -131,3 +132,39 @@ def by_distance(values: Curve) -> Callable[[int], Curve]:
     """A similarity for ``marginal_picks`` that is ``values[d]`` between frames ``d`` candidates apart."""
     mirrored, last = np.concatenate((values[:0:-1], values)), len(values) - 1
     return lambda pick: mirrored[last - pick : 2 * last + 1 - pick]
+
+
+def farthest_first(weights: Curve, taken: Picks, count: int) -> Picks:
+    """Add ``count`` frames to ``taken``, each maximising its weight times its distance to the nearest one so far.
+
+    Args:
+        weights: One per frame, none negative.
+        taken: At least one frame, ascending.
+        count: At most the number of other frames.
+
+    Returns:
+        The old and the new frames, ascending.
+    """
+    return np.sort(np.concatenate((taken, _farthest_first(weights, taken, count))))
+
+
+@compiled
+def _farthest_first(weights: Curve, taken: Picks, count: int) -> Picks:
+    def best_between(left: int, right: int) -> tuple[float, int, int, int]:
+        most, pick = -1.0, -1
+        for t in range(left + 1, right):
+            distance = right - t if left < 0 else t - left if right == len(weights) else min(t - left, right - t)
+            if weights[t] * distance > most:
+                most, pick = weights[t] * distance, t
+        return -most, pick, left, right
+
+    gaps = [best_between(taken[-1], len(weights))]
+    for at in range(len(taken)):
+        gaps.append(best_between(taken[at - 1] if at else -1, taken[at]))
+    heapq.heapify(gaps)
+    added = np.empty(count, np.int64)
+    for at in range(count):
+        _, added[at], left, right = heapq.heappop(gaps)
+        heapq.heappush(gaps, best_between(left, added[at]))
+        heapq.heappush(gaps, best_between(added[at], right))
+    return added

@@ -115,3 +115,25 @@ def mdp3(e, q, k):
                 chosen.append(max((score([*last, *chosen, t]), t) for t in segment if t not in chosen)[1])
                 states[size] = max(states.get(size, (-np.inf, [])), (total + score(last + chosen), picks + chosen))
     return sorted(states[k][1])
+
+
+def growing_pool(s, k):
+    frames, pool, before = np.arange(len(s)), [], 0
+
+    def greedy(chosen, among, logs, size):
+        while len(chosen) < size:
+            distance = np.abs(among[:, None] - chosen).min(axis=1) if chosen else np.ones(len(among))
+            chosen = sorted([*chosen, int(among[np.argmax(np.exp(logs) * distance)])])
+        return chosen
+
+    picks = attention = None
+    for budget in [*(size for size in (4, 8, 16, 32) if size < k), k]:
+        more = int(4 * (budget - before) * np.clip(np.sqrt(len(s) / 120), 1, 4))
+        if pool:
+            pool = greedy(pool, frames, attention[np.abs(frames[:, None] - picks).argmin(axis=1)] / 2, len(pool) + more)
+        else:
+            pool = np.linspace(0, len(s) - 1, more, dtype=int).tolist()
+        x = (s - s[pool].mean()) / (s[pool].std() + 1e-6)
+        picks = greedy([], np.array(pool), x[pool], budget)
+        attention, before = x[picks], budget
+    return picks, pool
