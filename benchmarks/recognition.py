@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from temprel.generators.cast import ANIMALS, KINDS, MATS, THINGS
+from temprel.generators.cast import ANIMALS, KINDS, NO_MAT, THINGS
 from temprel.generators.picture import pictures
 from temprel.generators.places import PLACES
 from temprel.generators.plan import Actor, Plan, Shot
@@ -38,13 +38,13 @@ def recognition_auc(rounds: int, size_pct: int = 37) -> NDArray[np.float64]:
 def clutter_effect(clutter: int, scenes: int = 80, size_pct: int = 37) -> tuple[float, float, float]:
     """The mean cosine of a question to other meetings, its spread among them, and how far its own meeting is above.
 
-    The meetings, places and mats are the same at every ``clutter``.
+    The meetings and places are the same at every ``clutter``.
     """
     rng = np.random.default_rng(1)
     pairs = np.stack([np.resize(rng.permutation(kinds), scenes) for kinds in (ANIMALS, THINGS)], axis=1)
     scorer = load_scorer()
     frames = scorer.embed_images([meeting(pair.tolist(), size_pct, rng, clutter) for pair in pairs])
-    questions = [f"What does the {KINDS[a].name} meet after the {KINDS[thing].name}?" for a, thing in pairs]
+    questions = [f"Where is the {KINDS[a].name} when it is next to the {KINDS[thing].name}?" for a, thing in pairs]
     cosines = np.array([frames @ scorer.embed_text(question) for question in questions])
     others = np.ma.masked_array(cosines, pairs[:, :1] == pairs[:, 0])
     return others.mean(), others.std(axis=1).mean(), cosines.diagonal().mean() - others.mean()
@@ -53,9 +53,7 @@ def clutter_effect(clutter: int, scenes: int = 80, size_pct: int = 37) -> tuple[
 def meeting(pair: list[int], size_pct: int, rng: np.random.Generator, clutter: int = 5) -> Image.Image:
     shot = Shot(0, int(rng.integers(len(PLACES))), int(rng.integers(10_000)), 0)
     sides = rng.permutation(2).tolist()
-    actors = [
-        Actor(0, 16, kind, at, size_pct, int(rng.integers(len(MATS)))) for kind, at in zip(pair, sides, strict=True)
-    ]
+    actors = [Actor(0, 16, kind, at, size_pct, NO_MAT) for kind, at in zip(pair, sides, strict=True)]
     plan = Plan("check", 0, 16, 8, 1, 640, 360, clutter, (), (shot,), tuple(actors), (), ())
     return Image.fromarray(cv2.cvtColor(next(pictures(plan, start_frame=8)), cv2.COLOR_YUV2RGB_I420))
 

@@ -1,6 +1,6 @@
-"""Who and what can appear: kinds of object, the mats they stand on, and the mishaps that befall them.
+"""Who and what can appear: kinds of object, the mats they stand on, and the mishaps that happen to them.
 
-Plans refer to these by position, so any change here needs a new ``GENERATOR_VERSION``.
+Stored plans refer to these by name, and those of generator 1 by position, so add new ones at the end.
 """
 
 from dataclasses import dataclass
@@ -9,23 +9,23 @@ from importlib.resources import files
 
 @dataclass(frozen=True)
 class Kind:
-    """A kind of object. Animals lead stories and things are what they meet."""
+    """A kind of object. Animals lead stories and things appear next to them."""
 
     name: str
     group: str
     emoji: str
     description: str
 
-    def called(self, wording: str) -> str:
+    def called(self, wording: str = "direct") -> str:
         """How a question refers to it: ``direct`` by name, ``indirect`` by description."""
         return f"the {self.name if wording == 'direct' else self.description}"
 
 
 @dataclass(frozen=True)
 class Mishap:
-    """A brief event that one frame is enough to see: its picture is drawn over the animal."""
+    """A brief event that one frame is enough to see: it changes how the animal is drawn."""
 
-    emoji: str
+    name: str
     does: str
     happens: str
 
@@ -45,12 +45,13 @@ MATS = {
     "black": (25, 25, 30),
 }
 MAT_NAMES = tuple(MATS)
+NO_MAT = -1
 
 MISHAPS = (
-    Mishap("💥", "crash", "crashes"),
-    Mishap("🔥", "catch fire", "catches fire"),
-    Mishap("⚡", "get struck by lightning", "gets struck by lightning"),
-    Mishap("💦", "get splashed", "gets splashed"),
-    Mishap("❄", "freeze", "freezes"),
-    Mishap("🌪", "get caught in a tornado", "gets caught in a tornado"),
+    Mishap("explosion", "get caught in an explosion", "is caught in an explosion"),
+    Mishap("fire", "catch fire", "catches fire"),
+    Mishap("lightning", "get struck by lightning", "is struck by lightning"),
+    Mishap("water", "get splashed with water", "is splashed with water"),
+    Mishap("ice", "get frozen in ice", "is frozen in ice"),
+    Mishap("tornado", "get caught in a tornado", "is caught in a tornado"),
 )

@@ -6,17 +6,17 @@ from functools import lru_cache
 from itertools import count
 from typing import TypeVar
 
-from temprel.errors import TempRelError
-from temprel.generators.art import actor_image, emoji_image
+from temprel.generators.art import actor_image, mishap_image
 from temprel.generators.backgrounds import backgrounds, jolt_px
 from temprel.generators.canvas import Pixels, Sprite, even, split_planes
-from temprel.generators.cast import KINDS, MISHAPS
+from temprel.generators.cast import KINDS
 from temprel.generators.footage import FootageSource
-from temprel.generators.plan import GENERATOR_VERSION, LEFT, SLIDE_FRAMES, Actor, Effect, Plan
+from temprel.generators.plan import LEFT, SLIDE_FRAMES, Actor, Effect, Plan
 
 Timed = TypeVar("Timed", Actor, Effect)
 
 _FEET = 0.93
+_MISHAP_SIDE = 1.8
 _SETTLE_S = 0.75
 # The share of an actor's square that is off screen, one and two frames outside its span.
 _OFF_SCREEN = (0.62, 0.86)
@@ -27,7 +27,7 @@ def actor_size_px(plan: Plan, actor: Actor) -> int:
 
 
 def is_mirrored(actor: Actor) -> bool:
-    """The art has animals face left, so one on the left is turned toward what it meets."""
+    """The art has animals face left, so one on the left is turned toward the thing beside it."""
     return KINDS[actor.kind].group == "animal" and actor.side == LEFT
 
 
@@ -48,19 +48,14 @@ def actor_corner(plan: Plan, actor: Actor, frame: int) -> tuple[int, int]:
 
 
 def mishap_square(plan: Plan, actor: Actor, x: int, y: int) -> tuple[int, int, int]:
-    """Left, top and side of a mishap's picture, above the animal whose corner is at ``x``, ``y``."""
+    """Left, top and side of a mishap's picture, around the animal whose corner is at ``x``, ``y``."""
     size = actor_size_px(plan, actor)
-    side = min(size, even(0.34 * plan.height))
-    return x + even((size - side) / 2), max(0, y - even(0.88 * side)), side
+    side = even(_MISHAP_SIDE * size)
+    return x - even((side - size) / 2), y + size - side, side
 
 
 def pictures(plan: Plan, footage: Sequence[FootageSource] = (), start_frame: int = 0) -> Iterator[Pixels]:
     """Each frame from ``start_frame`` on, as a new packed I420 array."""
-    if plan.version != GENERATOR_VERSION:
-        raise TempRelError(
-            f"The plan is from generator version {plan.version}, and this is version {GENERATOR_VERSION}. "
-            "Render it with the TempRel that made it."
-        )
     actors = _current(plan.actors, SLIDE_FRAMES, start_frame)
     effects = _current(plan.effects, 0, start_frame)
     for frame, packed in enumerate(backgrounds(plan, footage, start_frame), start_frame):
@@ -69,11 +64,12 @@ def pictures(plan: Plan, footage: Sequence[FootageSource] = (), start_frame: int
         lift = jolt_px(plan, active["shake"], frame)[1] if "shake" in active else 0
         for actor in next(actors):
             x, y = actor_corner(plan, actor, frame)
+            size, mirrored = actor_size_px(plan, actor), is_mirrored(actor)
             if "mishap" in active and KINDS[actor.kind].group == "animal":
                 left, top, side = mishap_square(plan, actor, x, y - lift)
-                _mishap_sprite(active["mishap"].value, side).draw(planes, left, top)
-            sprite = _actor_sprite(actor.kind, actor.mat, actor_size_px(plan, actor), is_mirrored(actor))
-            sprite.draw(planes, x, y - lift)
+                _mishap_sprite(actor.kind, active["mishap"].value, size, side, mirrored).draw(planes, left, top)
+            else:
+                _actor_sprite(actor.kind, actor.mat, size, mirrored).draw(planes, x, y - lift)
         yield packed
 
 
@@ -93,5 +89,5 @@ def _actor_sprite(kind: int, mat: int, size_px: int, mirrored: bool) -> Sprite:
 
 
 @lru_cache(maxsize=4)
-def _mishap_sprite(mishap: int, size_px: int) -> Sprite:
-    return Sprite.of(emoji_image(MISHAPS[mishap].emoji, size_px))
+def _mishap_sprite(kind: int, mishap: int, size_px: int, side_px: int, mirrored: bool) -> Sprite:
+    return Sprite.of(mishap_image(kind, mishap, size_px, side_px, mirrored))

@@ -31,12 +31,13 @@ def make_plan(
 ) -> Plan:
     """Plan one video, over painted scenery or over the ``footage`` with these digests.
 
-    Stories are laid out first. Cuts, camera and ambient sound come from a stream of their own and know nothing of
-    the evidence, which is why they cannot predict it.
+    Cuts, camera and ambient sound come from a random stream of their own and know nothing of the evidence, which is
+    why they cannot predict it.
     """
     story_rng, rng = (np.random.default_rng(child) for child in seed.spawn(2))
-    frames = round(_duration_s(settings.duration_s, rng) * settings.video_fps)
-    stage, questions = _lay_out(regime, settings, frames, story_rng)
+    frames = round(_duration_s(settings.duration_s, regime.likeliest_duration, rng) * settings.video_fps)
+    cuts = _cuts(settings, frames, rng) if "shot_s" in regime.keys else []
+    stage, questions = _lay_out(regime, settings, frames, story_rng, cuts, painted=not footage)
     if undeclared := {name for asked in questions for name in asked.factors} - {*SHARED_FACTORS, *regime.factors}:
         raise TempRelError(f"{regime.name} records the factor {min(undeclared)}. Declare it in Regime(factors=...).")
     clutter = 0 if footage else int(rng.integers(int(settings.clutter.low), int(settings.clutter.high) + 1))
@@ -110,17 +111,17 @@ def _enough_s(regime: Regime[Any], settings: Settings, too_short_s: float) -> in
     return bisect.bisect_left(range(high), True, low, key=lambda duration_s: _fits(regime, settings, duration_s))
 
 
-def _duration_s(span: Range, rng: np.random.Generator) -> float:
+def _duration_s(span: Range, likeliest: float, rng: np.random.Generator) -> float:
     """Whole seconds where the range allows. Long ranges lean toward their upper part, as real benchmarks do."""
-    position = rng.triangular(0, 0.65, 1) if span.high > 600 else rng.random()
+    position = rng.triangular(0, likeliest, 1) if span.high > 600 else rng.random()
     return min(max(round(span.low * math.pow(span.high / span.low, position)), span.low), span.high)
 
 
 def _lay_out(
-    regime: Regime[Any], settings: Settings, frames: int, rng: np.random.Generator
+    regime: Regime[Any], settings: Settings, frames: int, rng: np.random.Generator, cuts: list[int], painted: bool
 ) -> tuple[Stage[Any], list[Question]]:
     for room in _ROOMS:
-        stage = Stage(settings, frames, room, rng)
+        stage = Stage(settings, frames, room, rng, cuts, painted)
         try:
             return stage, regime.compose(stage)
         except NoRoomError:
@@ -131,8 +132,7 @@ def _lay_out(
 
 
 def _shots(regime: Regime[Any], stage: Stage[Any], sources: int, rng: np.random.Generator) -> tuple[Shot, ...]:
-    cuts = _cuts(stage.settings, stage.frames, rng) if "shot_s" in regime.keys else []
-    starts = np.array(sorted({0, *cuts, *(start for start, _ in stage.chapters)}))
+    starts = np.array(sorted({0, *stage.cuts, *(start for start, _ in stage.chapters)}))
     if stage.chapters and not sources:
         chapter_starts, chapter_places = np.array(stage.chapters).T
         places = chapter_places[np.searchsorted(chapter_starts, starts, side="right") - 1]
@@ -148,7 +148,7 @@ def _cuts(settings: Settings, frames: int, rng: np.random.Generator) -> list[int
     shortest, longest = (length_s * settings.video_fps for length_s in settings.shot_s)
     lengths = shortest * (longest / shortest) ** rng.random(int(frames / shortest) + 2)
     cuts = (np.cumsum(lengths) - rng.random() * lengths[0]).astype(int)
-    return list(cuts[cuts < frames].tolist())
+    return list(cuts[(cuts > 0) & (cuts < frames)].tolist())
 
 
 def _chimes(frames: int, video_fps: int, rng: np.random.Generator) -> list[Effect]:

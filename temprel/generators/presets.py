@@ -39,7 +39,7 @@ PRESETS = {
         video_s=Range(120, 180),
     ),
     "full": Preset(
-        "The official release: 100,000 signal items and 2,000 videos of up to an hour.",
+        "The official release: 125,000 signal items and 2,500 videos of up to an hour.",
         signal_items={"train": 17_500, "validation": 2_500, "test": 5_000},
         videos={"train": 300, "validation": 50, "test": 150},
     ),

@@ -205,6 +205,8 @@ def _settings(regime: Regime[Any], sizes: Preset, tier: str, changes: dict[str, 
     settings = replace(settings, **changes)
     if settings.clues.low < regime.least_clues:
         raise TempRelError(f"clues is {settings.clues}, but {regime.name} needs at least {regime.least_clues}.")
+    if settings.stories > regime.most_stories:
+        raise TempRelError(f"stories is {settings.stories}, but {regime.name} takes at most {regime.most_stories}.")
     if settings.width % 2 or settings.height % 2 or 3 * settings.width < 4 * settings.height:
         raise TempRelError(
             f"The picture is {settings.width}x{settings.height}. Width and height must be even, and two objects "

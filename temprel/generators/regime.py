@@ -56,6 +56,8 @@ class Regime(Generic[OwnSettings]):
         questions: How many questions ``compose`` returns.
         fps: Candidates a second.
         least_clues: The fewest clues that make sense.
+        most_stories: The most stories for which the cast is large enough.
+        likeliest_duration: Where lengths peak in a long range of ``duration_s``, from 0 to 1 on a log scale.
         place_families: Families that ask about the painted places, and so cannot be used over footage.
         factors: The type (int, float, str or bool) of each factor that it records beyond the shared ones.
         hidden: Whether the audit should check that motion, sound, cuts and position do not give the evidence away.
@@ -69,6 +71,8 @@ class Regime(Generic[OwnSettings]):
     questions: Callable[[OwnSettings], int] = lambda settings: settings.stories
     fps: int = 1
     least_clues: int = 1
+    most_stories: int = 6
+    likeliest_duration: float = 0.65
     place_families: tuple[str, ...] = ()
     factors: Mapping[str, type] = field(default_factory=dict)
     hidden: bool = False

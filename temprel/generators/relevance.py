@@ -49,8 +49,8 @@ def simulate_relevance(plan: Plan, screen: Screen, question: Question, profile: 
 def _siglip(plan: Plan, screen: Screen, question: Question, rng: np.random.Generator) -> Scores:
     gains = np.zeros(len(_IS_ANIMAL))
     for kind in question.kinds:
-        gains[kind] = rng.normal(*_NAMED[KINDS[kind].group, str(question.factors["wording"])])
-    asks_for_animals = not question.kinds and "animal" in question.text
+        gains[kind] = rng.normal(*_NAMED[KINDS[kind].group, question.wording])
+    asks_for_animals = not question.kinds and "animal" in question.groups
     presence = _ANY_ANIMAL_WHEN_ASKED if asks_for_animals else _ANY_ANIMAL if question.kinds else (0, 0.008)
     scores = rng.normal(*_EMPTY_SCENE) + rng.normal(*presence) * _IS_ANIMAL[screen.kind[screen.actor]].any(axis=0)
     scores += _on_screen(plan, screen, gains) + _by_content(plan, screen, question, rng)
@@ -62,7 +62,7 @@ def _noisy(plan: Plan, screen: Screen, question: Question, rng: np.random.Genera
     gains = np.where(_IS_ANIMAL, 0.0 if question.kinds else 0.3, 0.0)
     for kind in question.kinds:
         group = KINDS[kind].group
-        gains[kind] = _NAMED[group, str(question.factors["wording"])][0] / _NAMED[group, "direct"][0]
+        gains[kind] = _NAMED[group, question.wording][0] / _NAMED[group, "direct"][0]
     match = np.sqrt(_on_screen(plan, screen, gains) + _mishaps(plan, screen, question, 1, 0))
     count = len(match)
     content = _by_content(plan, screen, question, rng)

@@ -14,6 +14,7 @@ from temprel.generators.places import PLACES, Place
 VIEWS = 3
 SCREENS = 2
 HORIZON = 0.5
+_LANDMARK = 0.34
 
 
 class Prop(NamedTuple):
@@ -42,12 +43,16 @@ def panorama(place_number: int, view: int, width: int, height: int) -> Pixels:
 
 
 def props(place_number: int, seed: int, clutter: int, width: int, height: int) -> list[Prop]:
-    """The clutter of one shot, farthest first: ``clutter`` props to a screen."""
-    place = PLACES[place_number]
-    placed = []
-    for aloft, which, across, depth in np.random.default_rng(seed).random((SCREENS * clutter, 4)).tolist():
+    """The scenery of one shot, farthest first: a sun, and a landmark and ``clutter`` props to a screen."""
+    place, rng = PLACES[place_number], np.random.default_rng(seed)
+    sun_x, landmark_x = (rng.random(2) * width).tolist()
+    placed = [(0.0, Prop(place.sun, even(0.16 * height), even(sun_x), even(0.03 * height)))] if place.sun else []
+    for screen in range(SCREENS):
+        x, y = even(landmark_x + screen * width), even((HORIZON + 0.02 - _LANDMARK) * height)
+        placed.append((HORIZON, Prop(place.landmark, even(_LANDMARK * height), x, y)))
+    for aloft, which, across, depth in rng.random((SCREENS * clutter, 4)).tolist():
         choices, size, foot = place.props, 0.12 + 0.04 * int(3 * depth), HORIZON + 0.02 + 0.08 * depth
-        if aloft < 0.3:
+        if aloft < 0.3 and place.aloft:
             choices, size, foot = place.aloft, 0.12, 0.14 + 0.16 * depth
         x, y = even(across * SCREENS * width), even((foot - size) * height)
         placed.append((foot, Prop(choices[int(which * len(choices))], even(size * height), x, y)))

@@ -57,7 +57,7 @@ class Settings:
 
     duration_s: Range = setting(Range(180, 3600), "range", "Length of the video.")
     family: tuple[str, ...] = setting((), "choices", "The form of the question.")
-    stories: int = setting(2, "whole", "Stories in one video; each is a question.", Range(1, 6), takes_time=True)
+    stories: int = setting(2, "whole", "Stories in one video; each is a question.", Range(1, 24), takes_time=True)
     clues: Range = setting(Range(1, 1), "whole range", "Clues that a question needs.", Range(1, 11), takes_time=True)
     clue_s: Range = setting(Range(2, 8), "range", "Length of a clue or a decoy.", takes_time=True)
     coverage: Range = setting(

@@ -1,12 +1,12 @@
 """The stage on which a regime lays out its stories: random draws, bookings of time, and the cast."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from temprel.generators.cast import ANIMALS, KINDS, MATS, THINGS
+from temprel.generators.cast import ANIMALS, KINDS, MATS, NO_MAT, THINGS
 from temprel.generators.plan import GAP_FRAMES, Actor, Effect
 from temprel.generators.settings import Range, Settings
 
@@ -35,10 +35,23 @@ class Stage(Generic[OwnSettings]):
     Args:
         room: How much of each range is drawn from, upward of its low end. Later attempts get less. At 0 every
             draw is the least allowed and bookings follow each other, so whether they fit is not down to luck.
+        cuts: The frames at which the camera cuts, in order. They are drawn before the stories.
+        painted: Whether the background is a painted place, and not a user's footage.
     """
 
-    def __init__(self, settings: OwnSettings, frames: int, room: float, rng: np.random.Generator) -> None:
+    def __init__(
+        self,
+        settings: OwnSettings,
+        frames: int,
+        room: float,
+        rng: np.random.Generator,
+        cuts: Sequence[int] = (),
+        painted: bool = True,
+    ) -> None:
         self.settings, self.frames, self.room, self.rng = settings, frames, room, rng
+        self.cuts, self.painted = cuts, painted
+        # The kinds that stand on a mat. With one mat on screen, a model need not tell whose colour is whose.
+        self.on_mats: Container[int] = ()
         self.size_pct = round(100 * rng.uniform(*settings.object_size))
         self.actors: list[Actor] = []
         self.effects: list[Effect] = []
@@ -60,12 +73,15 @@ class Stage(Generic[OwnSettings]):
 
     def unspoken_things(self, count: int) -> list[int]:
         """Things for a story's answer, which no other question will mention. Extras may still meet them."""
-        things = self.some([kind for kind in self.things if KINDS[kind].name not in self.spoken], count)
-        self.spoken.update(KINDS[kind].name for kind in things)
+        things = self.some([kind for kind in self.things if KINDS[kind].called() not in self.spoken], count)
+        self.spoken.update(KINDS[kind].called() for kind in things)
         return things
 
+    def counts(self, span: Range) -> range:
+        return range(int(span.low), int(span.low + self.room * (span.high - span.low)) + 1)
+
     def count(self, span: Range) -> int:
-        return self.choose(self._counts(span))
+        return self.choose(self.counts(span))
 
     def share(self, span: Range) -> float:
         return span.low + self.room * self.rng.random() * (span.high - span.low)
@@ -116,9 +132,22 @@ class Stage(Generic[OwnSettings]):
         start = self.book([(0, frames)])
         return Scene(start, start + frames, size_pct)
 
+    def book_in_turn(self, lengths: Sequence[int]) -> list[Scene]:
+        """Reserve scenes of these lengths on an empty stage, in random order and with random pauses between them."""
+        pauses = self.divide(
+            self.frames + GAP_FRAMES - sum(lengths) - GAP_FRAMES * len(lengths), len(lengths) + 1, 0, 1
+        )
+        scenes, start = {}, 0
+        for index, pause in zip(self.some(range(len(lengths)), len(lengths)), pauses, strict=False):
+            scenes[index] = Scene(start + pause, start + pause + lengths[index], self.size_pct)
+            start = scenes[index].end_frame + GAP_FRAMES
+        self._booked += [scene[:2] for scene in scenes.values()]
+        return [scenes[index] for index in range(len(lengths))]
+
     def show(self, scene: Scene, kind: int, side: int, mat: int | None = None) -> Actor:
-        """Put one object on screen throughout a scene, on a random mat unless one is given."""
-        mat = self.choose(range(len(MATS))) if mat is None else mat
+        """Put one object on screen throughout a scene, on a mat of any colour if it is in ``on_mats``."""
+        if mat is None:
+            mat = self.choose(range(len(MATS))) if kind in self.on_mats else NO_MAT
         actor = Actor(scene.start_frame, scene.end_frame, kind, side, scene.size_pct, mat)
         self.actors.append(actor)
         return actor
@@ -136,11 +165,13 @@ class Stage(Generic[OwnSettings]):
         Their lengths and sizes copy those of the stories' scenes, so that motion does not give the evidence away.
         """
         models, second, draw = self._scenes, self.settings.video_fps, self.rng.random
-        stay_lengths, mats, start = self._counts(meetings), len(MATS), 0
+        stay_lengths, start = self.counts(meetings), 0
 
         def add(start: int, end: int, deck: Sequence[int], side: int, size_pct: int) -> None:
             # Extras are most of a plan, so this spares them the calls of choose and show.
-            self.actors.append(Actor(start, end, deck[int(draw() * len(deck))], side, size_pct, int(draw() * mats)))
+            kind = deck[int(draw() * len(deck))]
+            mat = int(draw() * len(MATS)) if kind in self.on_mats else NO_MAT
+            self.actors.append(Actor(start, end, kind, side, size_pct, mat))
 
         for booked_from, booked_to in [*sorted(self._booked), (self.frames + GAP_FRAMES, 0)]:
             last = booked_from - GAP_FRAMES
@@ -160,9 +191,6 @@ class Stage(Generic[OwnSettings]):
                     if len(stay) > 1 or draw() >= _SOLO_SHARE:
                         add(scene_from, scene_to, self.things, 1 - side, size_pct)
             start = booked_to + GAP_FRAMES
-
-    def _counts(self, span: Range) -> range:
-        return range(int(span.low), int(span.low + self.room * (span.high - span.low)) + 1)
 
     def _free_offsets(self, pattern: Sequence[tuple[int, int]], last: int) -> list[tuple[int, int]]:
         """Runs of allowed offsets, as (first, count)."""

@@ -44,7 +44,7 @@ def answer_central(item):
 
 
 def evidence_at_cuts(item):
-    cuts_s = [shot[0] / 8 for shot in json.loads(item.plan)["shots"][1:6]]
+    cuts_s = [shot["start_frame"] / 8 for shot in json.loads(item.plan)["shots"][1:6]]
     return replace(item, evidence=tuple(Span(clue, max(0, at - 0.5), at + 0.5) for clue, at in enumerate(cuts_s)))
 
 

@@ -1,11 +1,11 @@
 import random
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pytest
 
 from temprel import TempRelError
-from temprel.generators.cast import THINGS
 from temprel.generators.plan import GAP_FRAMES, Plan
 from temprel.generators.regimes import REGIMES
 from tests.generators.plans import plans
@@ -37,7 +37,7 @@ def test_extended_has_its_shape():
         for question in plan.questions:
             spans = plan.evidence(question)
             assert 3 <= len(spans) <= 6
-            assert 0.149 <= (spans[-1].end_s - spans[0].start_s) / plan.duration_s <= 0.401
+            assert 0.099 <= (spans[-1].end_s - spans[0].start_s) / plan.duration_s <= 0.201
             assert len(set(lengths_s(plan, question, "stage"))) > 1
 
 
@@ -124,11 +124,26 @@ def test_a_swept_factor_does_not_carry_the_number_of_clues_with_it(factor, span)
     assert np.reshape(clues, (5, -1)).mean(axis=1) == pytest.approx(3.5, abs=0.25)
 
 
-def test_extras_of_extended_stay_for_several_meetings_as_its_leads_do():
-    stays = []
-    for plan in plans("extended", 30, 600, coverage=0.15):
-        leads = {kind for question in plan.questions for kind in question.kinds}
-        things = [actor for actor in plan.actors if actor.kind in THINGS]
-        extras = [actor for actor in plan.actors if actor.kind not in (*THINGS, *leads)]
-        stays += [sum(extra.start_frame <= thing.start_frame < extra.end_frame for thing in things) for extra in extras]
-    assert np.median(stays) >= 3
+def test_a_tracker_that_ignores_the_question_gains_little_on_extended():
+    (check,) = REGIMES["extended"].checks
+    drawn = [(plan, question) for plan in plans("extended", 200, None) for question in plan.questions]
+    assert np.mean([check.measure(*each) for each in drawn]) < 0.1
+    asked_only = [(replace(plan, actors=only_the_stay(plan, question)), question) for plan, question in drawn[:40]]
+    assert np.mean([check.measure(*each) for each in asked_only]) > 0.5
+
+
+def only_the_stay(plan, question):
+    start, end = question.sightings[0].start_frame, question.sightings[-1].end_frame
+    return tuple(actor for actor in plan.actors if start <= actor.start_frame < end)
+
+
+def test_moment_has_the_shape_of_real_questions():
+    """KFS-Bench's figures: the shares of one, two and three clues, and percentiles of intervals and videos."""
+    drawn = plans("moment", 400, None)
+    questions = [(plan, question) for plan in drawn for question in plan.questions]
+    clues = np.bincount([question.factors["clues"] for _, question in questions]) / len(questions)
+    intervals_s = [length for each in questions for length in lengths_s(*each, "event")]
+    assert clues[1:4] == pytest.approx([0.72, 0.15, 0.08], abs=0.05)
+    assert np.percentile(intervals_s, [10, 50, 90]) == pytest.approx([2, 6, 45], rel=0.2)
+    assert np.percentile([plan.duration_s for plan in drawn], [10, 50, 90]) == pytest.approx([264, 952, 1950], rel=0.15)
+    assert np.median([question.factors["decoys"] for _, question in questions]) >= 3

@@ -38,6 +38,7 @@ def test_arguments_win_over_the_file_and_a_regime_over_the_rest(tmp_path):
         ({"settings": {"cue": "sneaky"}}, "Unknown cue 'sneaky'"),
         ({"settings": {"cue": "both"}, "regimes": ["dense"]}, "would change nothing"),
         ({"settings": {"dense.cue": "both"}}, "would change nothing"),
+        ({"settings": {"stories": 12}}, "extended takes at most 6"),
         ({"settings": {"clues": "2.5"}}, "whole number"),
         ({"settings": {"clues": "5..3"}}, "ends before it starts"),
         ({"settings": {"hierarchical.clues": 1}}, "hierarchical needs at least 2"),
@@ -62,11 +63,11 @@ def test_bad_requests_are_refused_with_the_reason(arguments, message):
 
 def test_presets_have_the_stated_sizes():
     full = make_recipe("full").parts
-    assert sum(part.items for part in full if part.tier == "signals") == 100_000
-    assert sum(part.items // part.items_per_video for part in full if part.tier == "videos") == 2_000
+    assert sum(part.items for part in full if part.tier == "signals") == 125_000
+    assert sum(part.items // part.items_per_video for part in full if part.tier == "videos") == 2_500
     tests = [part for part in make_recipe().parts if part.split == "test"]
-    assert [part.items for part in tests if part.tier == "signals"] == [500] * 4
-    assert [part.items // part.items_per_video for part in tests if part.tier == "videos"] == [6] * 4
+    assert [part.items for part in tests if part.tier == "signals"] == [500] * 5
+    assert [part.items // part.items_per_video for part in tests if part.tier == "videos"] == [6] * 5
 
 
 def test_the_recorded_command_rebuilds_the_dataset(cli, tmp_path):
@@ -77,7 +78,7 @@ def test_the_recorded_command_rebuilds_the_dataset(cli, tmp_path):
     assert (tmp_path / "a/manifest.json").read_text() == (tmp_path / "b/manifest.json").read_text()
 
 
-@pytest.mark.parametrize("regime", ["dense", "extended", "hierarchical", "sparse"])
+@pytest.mark.parametrize("regime", ["dense", "extended", "hierarchical", "moment", "sparse"])
 def test_a_refusal_names_the_least_duration_that_fits(regime):
     with pytest.raises(TempRelError) as refusal:
         make_recipe(regimes=regime, duration_s=2)

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import temprel
-from temprel.generators.art import actor_image, emoji_image
-from temprel.generators.cast import KINDS, MISHAPS
+from temprel.generators.art import actor_image, mishap_image
+from temprel.generators.cast import KINDS, NO_MAT
 from temprel.generators.picture import actor_corner, actor_size_px, mishap_square, pictures
 from temprel.generators.plan import LEFT, SLIDE_FRAMES, Actor, Plan
 from temprel.generators.video import render_video
@@ -47,7 +47,7 @@ def assert_labels_match_pixels(plan, frames):
     return len(labelled)
 
 
-@pytest.mark.parametrize("regime", ["extended", "hierarchical", "dense"])
+@pytest.mark.parametrize("regime", ["extended", "hierarchical", "dense", "moment"])
 def test_things_are_visible_on_the_first_and_last_frame_of_their_spans_and_not_beyond(smoke, regime):
     item = next(open_source(smoke, tier="videos").items([regime], plans=True))
     assert assert_labels_match_pixels(Plan.from_json(item.plan), decoded(smoke / item.video_path)) >= 4
@@ -59,10 +59,11 @@ def test_a_mishap_is_visible_exactly_during_its_span(tmp_path):
     render_video(plan, tmp_path / "a.mp4")
     frames, ((_, start, end, _),) = decoded(tmp_path / "a.mp4"), plan.questions[0].sightings
     (animal,) = (a for a in plan.actors if a.start_frame < start < a.end_frame and KINDS[a.kind].group == "animal")
-    emoji = next(MISHAPS[effect.value].emoji for effect in plan.effects if effect.what == "mishap")
+    mishap = next(effect.value for effect in plan.effects if effect.what == "mishap")
     for frame in (start - 1, start, end - 1, end):
         x, y, side = mishap_square(plan, animal, *actor_corner(plan, animal, frame))
-        assert (matching_share(frames[frame], emoji_image(emoji, side), x, y) >= 0.8) == (start <= frame < end)
+        art = mishap_image(animal.kind, mishap, actor_size_px(plan, animal), side, animal.side == LEFT)
+        assert (matching_share(frames[frame], art, x, y) >= 0.8) == (start <= frame < end)
 
 
 @pytest.mark.parametrize(("width", "size_pct"), [(640, 20), (480, 65)])
@@ -70,7 +71,7 @@ def test_every_kind_is_at_least_80_percent_on_screen_exactly_during_its_span(wid
     plan = replace(plans("extended", 1)[0], width=width)
     for kind in range(len(KINDS)):
         for side in (0, 1):
-            actor = Actor(10, 30, kind, side, size_pct, 0)
+            actor = Actor(10, 30, kind, side, size_pct, (NO_MAT, 0)[side ^ kind % 2])
             columns = np.asarray(sprite_of(plan, actor))[..., 3].sum(axis=0)
             for frame in range(10 - SLIDE_FRAMES, 30 + SLIDE_FRAMES):
                 x, y = actor_corner(plan, actor, frame)
@@ -109,8 +110,8 @@ def test_a_stored_plan_renders_the_same_file(smoke, tmp_path):
     assert (tmp_path / "again.mp4").read_bytes() == (smoke / item.video_path).read_bytes()
     with pytest.raises(temprel.TempRelError, match="exists"):
         temprel.render_plan(item.plan, tmp_path / "again.mp4")
-    with pytest.raises(temprel.TempRelError, match="generator version 0"):
-        temprel.render_plan(replace(Plan.from_json(item.plan), version=0).text, tmp_path / "old.mp4")
+    with pytest.raises(temprel.TempRelError, match="generator version 99"):
+        temprel.render_plan(replace(Plan.from_json(item.plan), version=99).text, tmp_path / "old.mp4")
     assert [path.name for path in tmp_path.iterdir()] == ["again.mp4"]
 
 

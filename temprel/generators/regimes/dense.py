@@ -1,15 +1,27 @@
 """A tour of places, each with its own animal that comes and goes. No question names anything to look for."""
 
+from temprel.generators.cast import ANIMALS
 from temprel.generators.places import PLACES
 from temprel.generators.plan import GAP_FRAMES, SLIDE_FRAMES, Actor, Question, Sighting
-from temprel.generators.questions import Slot, Wording, ask, counted, in_pairs, kind_slots, mat_slot, narrowed
+from temprel.generators.questions import (
+    Slot,
+    Wording,
+    any_swap,
+    ask,
+    counted,
+    in_turn,
+    kind_slots,
+    mat_slot,
+    narrowed,
+    paired,
+)
 from temprel.generators.regime import Regime
 from temprel.generators.settings import Range, Settings
 from temprel.generators.stage import Scene, Stage
 
 # What each family of question asks about.
 _TOPICS = {"places": ("places",), "animals": ("animals",), "homes": ("animals", "places"), "mats": ("animals", "mats")}
-_WHERE = {place.name: f"{place.preposition} the {place.name}" for place in PLACES}
+_WHERE = {place.name: place.where for place in PLACES}
 
 
 def _questions(settings: Settings) -> int:
@@ -17,7 +29,7 @@ def _questions(settings: Settings) -> int:
 
 
 def _compose(stage: Stage[Settings]) -> list[Question]:
-    settings = stage.settings
+    settings, stage.on_mats = stage.settings, frozenset(ANIMALS)
     clues = stage.count(settings.clues)
     lengths = stage.divide(stage.frames, clues, settings.video_fps + GAP_FRAMES, evenness=6)
     chapters, visits, start = [], [], 0
@@ -29,8 +41,8 @@ def _compose(stage: Stage[Settings]) -> list[Question]:
         visits.append(_visits(stage, chapters[-1], animal))
         start += length
     families = stage.some(settings.family, _questions(settings))
-    facts = _facts(stage, families, visits)
-    return [_question(stage, family, facts, chapters, visits) for family in families]
+    facts, swaps = _facts(stage, families, visits), any_swap(stage, clues)
+    return [_question(stage, family, _wording(family, facts, swaps), chapters, visits) for family in families]
 
 
 def _visits(stage: Stage[Settings], chapter: Scene, animal: int) -> list[Actor]:
@@ -51,7 +63,7 @@ def _visits(stage: Stage[Settings], chapter: Scene, animal: int) -> list[Actor]:
 
 
 def _facts(stage: Stage[Settings], families: list[str], visits: list[list[Actor]]) -> dict[str, list[Slot]]:
-    """The slots by topic. Questions on one topic doubt the same facts, or each would give the other's answer away."""
+    """The slots by topic. Questions on one topic doubt the same fact, or each would give the other's answer away."""
     toured = [PLACES[place].name for _, place in stage.chapters]
     elsewhere = [place.name for place in PLACES if place.name not in toured]
     facts = {
@@ -62,27 +74,34 @@ def _facts(stage: Stage[Settings], families: list[str], visits: list[list[Actor]
     for shared in facts:
         if sum(shared in _TOPICS[family] for family in families) > 1:
             certain = {topic: [slot._replace(rivals=()) for slot in slots] for topic, slots in facts.items()}
-            return certain | {shared: narrowed(stage, facts[shared])}
+            return certain | {shared: narrowed(stage, facts[shared], 1)}
     return facts
 
 
+def _wording(family: str, facts: dict[str, list[Slot]], swaps: list[tuple[int, int]]) -> Wording:
+    places, animals = facts["places"], facts["animals"]
+    which = f"Which {counted(len(animals), 'animal')} appear, in order"
+    if family == "places":
+        text = f"Which {counted(len(places), 'place')} does the video show, in order?"
+        return Wording(text, places, lambda names: in_turn(f"the {name}" for name in names), swaps)
+    if family == "animals":
+        return Wording(f"{which}?", animals, swaps=swaps)
+    if family == "mats":
+        text = f"{which}, and what colour is the mat under each?"
+        return paired(text, animals, facts["mats"], "{} on a {} mat", swaps)
+    homes = [Slot(_WHERE[slot.value], [_WHERE[name] for name in slot.rivals], unique=True) for slot in places]
+    return paired(f"{which}, and where is each?", animals, homes, "{} {}", swaps)
+
+
 def _question(
-    stage: Stage[Settings], family: str, facts: dict[str, list[Slot]], chapters: list[Scene], visits: list[list[Actor]]
+    stage: Stage[Settings], family: str, wording: Wording, chapters: list[Scene], visits: list[list[Actor]]
 ) -> Question:
-    slots = [slot for topic in _TOPICS[family] for slot in facts[topic]]
-    which = f"Which {counted(len(visits), 'animal')} appear, in order"
-    wording = {
-        "places": Wording(f"In what order do the {counted(len(visits), 'place')} appear?", slots),
-        "animals": Wording(f"{which}?", slots),
-        "homes": Wording(f"{which}, and in which place is each?", slots, in_pairs(_WHERE.__getitem__)),
-        "mats": Wording(f"{which}, and what colour is the mat under each?", slots, in_pairs()),
-    }[family]
     sightings = [
         Sighting(clue, shown.start_frame, shown.end_frame, "chapter")
         for clue, (chapter, actors) in enumerate(zip(chapters, visits, strict=True))
         for shown in ((chapter,) if family == "places" else actors)
     ]
-    return ask(stage, wording, sightings, {"family": family})
+    return ask(stage, wording, sightings, {"family": family}, groups=["place" if family == "places" else "animal"])
 
 
 REGIME = Regime(

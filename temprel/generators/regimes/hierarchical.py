@@ -1,6 +1,7 @@
-"""An animal meets a named thing close up, and other things briefly and from afar.
+"""An animal is seen close up next to a named thing, and briefly from afar next to other things.
 
 Decoys show the animal alone, or the named thing with a stranger, close up: they match the question and answer nothing.
+In the family ``context`` the question names only the thing, so the dominant event decides which scenes are evidence.
 """
 
 import statistics
@@ -8,9 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from temprel.generators.cast import KINDS
+from temprel.generators.cast import KINDS, THINGS
 from temprel.generators.plan import GAP_FRAMES, Actor, Question, Sighting
-from temprel.generators.questions import NUMBERS, Wording, ask, choice_slot, counted, kind_slots, mat_slot
+from temprel.generators.questions import Slot, Wording, any_swap, ask, counted, kind_slots, listed, mat_slot, sentence
 from temprel.generators.regime import Ceiling, Regime
 from temprel.generators.settings import Range, Settings, setting
 from temprel.generators.stage import Scene, Stage
@@ -35,11 +36,13 @@ class _Story(NamedTuple):
 
 
 def _compose(stage: Stage[_Settings]) -> list[Question]:
-    named = [(stage.animals.pop(), stage.things.pop()) for _ in range(stage.settings.stories)]
+    stage.on_mats = frozenset(THINGS)
+    families = [stage.choose(stage.settings.family) for _ in range(stage.settings.stories)]
+    named = [(stage.animals.pop(), stage.things.pop()) for _ in families]
     stories = [_story(stage, lead, anchor) for lead, anchor in named]
-    decoys = [_decoys(stage, lead, anchor) for lead, anchor in named]
+    decoys = [_decoys(stage, *pair, family) for pair, family in zip(named, families, strict=True)]
     stage.fill()
-    return [_question(stage, story, count) for story, count in zip(stories, decoys, strict=True)]
+    return [_question(stage, *each) for each in zip(stories, families, decoys, strict=True)]
 
 
 def _story(stage: Stage[_Settings], lead: int, anchor: int) -> _Story:
@@ -68,49 +71,53 @@ def _story(stage: Stage[_Settings], lead: int, anchor: int) -> _Story:
     return _Story(lead, met, dominant, gaps)
 
 
-def _decoys(stage: Stage[_Settings], lead: int, anchor: int) -> int:
+def _decoys(stage: Stage[_Settings], lead: int, anchor: int, family: str) -> int:
     count = stage.count(stage.settings.decoys)
     for _ in range(count):
         scene = stage.book_scene(stage.length(stage.settings.clue_s), round(stage.size_pct * _CLOSE))
-        stage.meet(scene, *stage.choose([(lead, None), (stage.choose(stage.animals), anchor)]))
+        # In the family ``context``, a stranger beside the named thing would be a second answer.
+        stranger = None if family == "context" else stage.choose(stage.animals)
+        stage.meet(scene, *stage.choose([(lead, None), (stranger, anchor)]))
     return count
 
 
 def _wording(stage: Stage[_Settings], story: _Story, family: str, style: str) -> Wording:
     anchor = story.met[story.dominant]
-    who, what, name = KINDS[story.lead].called(style), KINDS[anchor.kind].called(style), KINDS[anchor.kind].name
+    who, what, name = KINDS[story.lead].called(style), KINDS[anchor.kind].called(style), KINDS[anchor.kind].called()
     slots = kind_slots(stage, [actor.kind for actor in story.met if actor is not anchor])
-    others = counted(len(slots), "other thing")
-    premise = f"T{who[1:]} meets {what}, and {others}."
-    rest = "are the others, in order" if len(slots) > 1 else "is the other thing"
-    position = choice_slot(str(story.dominant), [str(clue) for clue in range(len(story.met))])
-
-    def around(values: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
-        before = int(values[0])
-        return values[1 : 1 + before], values[1 + before :]
-
-    if family == "before_after":
-        when = "which come before and which after" if len(slots) > 1 else "does it come before or after"
+    several, others = len(slots) > 1, counted(len(slots), "other thing")
+    which = f"Which {others}" if several else "Which other thing"
+    if family == "context":
+        slots = [*kind_slots(stage, [story.lead]), *slots]
         return Wording(
-            f"{premise} What {rest}, and {when}?",
-            [position, *slots],
-            lambda values: "before: {}; after: {}".format(*(", ".join(part) or "none" for part in around(values))),
+            f"Which animal is seen next to {what}, and {which.lower()} is that animal seen with?",
+            slots,
+            lambda values: f"{values[0]}, with {listed(sorted(values[1:]))}",
         )
+    premise = f"{sentence(who)} is seen next to {what}."
+    if family == "mat":
+        return Wording(
+            f"{premise} What colour is the mat in that scene, and {which.lower()} is the animal seen with?",
+            [mat_slot(anchor), *slots],
+            lambda values: f"a {values[0]} mat; {listed(sorted(values[1:]))}",
+        )
+    slots.insert(story.dominant, Slot(name, ()))
     if family == "order":
-        return Wording(
-            f"In what order does {who} meet {what} and {others}? Name the {NUMBERS[len(story.met)]} of them.",
-            [position, *slots],
-            lambda values: ", ".join([*around(values)[0], name, *around(values)[1]]),
-        )
-    return Wording(
-        f"{premise} What colour is the mat under {what}, and what {rest}?",
-        [mat_slot(anchor), *slots],
-        lambda values: f"{values[0]}; {', '.join(values[1:])}",
-    )
+        text = f"{sentence(who)} is seen next to {counted(len(slots), 'thing')}, one of them {what}."
+        return Wording(f"{text} What are they, in order?", slots, swaps=any_swap(stage, len(slots)))
+
+    def around(values: Sequence[str]) -> str:
+        at = values.index(name)
+        sides = {"before": values[:at], "after": values[at + 1 :]}
+        return ", and ".join(f"{listed(sorted(part))} {when} {name}" for when, part in sides.items() if part)
+
+    when = "which come before that and which after" if several else "is that before or after"
+    other = stage.choose([step for step in range(len(slots)) if step != story.dominant])
+    return Wording(f"{premise} {which} is the animal seen with, and {when}?", slots, around, [(story.dominant, other)])
 
 
-def _question(stage: Stage[_Settings], story: _Story, decoys: int) -> Question:
-    family, style = stage.choose(stage.settings.family), stage.choose(stage.settings.wording)
+def _question(stage: Stage[_Settings], story: _Story, family: str, decoys: int) -> Question:
+    style = stage.choose(stage.settings.wording)
     anchor = story.met[story.dominant]
     sightings = [
         Sighting(clue, actor.start_frame, actor.end_frame, "dominant" if actor is anchor else "secondary")
@@ -125,13 +132,15 @@ def _question(stage: Stage[_Settings], story: _Story, decoys: int) -> Question:
         "dominant_s": stage.seconds(anchor.end_frame - anchor.start_frame),
         "distance_s": round(stage.seconds(statistics.fmean(story.gaps)), 3),
     }
-    return ask(stage, _wording(stage, story, family, style), sightings, factors, kinds=[story.lead, anchor.kind])
+    kinds = [anchor.kind] if family == "context" else [story.lead, anchor.kind]
+    groups = ["thing"] if family == "order" else ["animal", "thing"]
+    return ask(stage, _wording(stage, story, family, style), sightings, factors, kinds=kinds, groups=groups)
 
 
 REGIME = Regime(
     name="hierarchical",
     summary="A dominant event, weaker clues, and decoys that outscore them. Exposes wide suppression.",
-    defaults=_Settings(clues=Range(2, 5), decoys=Range(1, 3), family=("before_after", "order", "mat")),
+    defaults=_Settings(clues=Range(2, 5), decoys=Range(1, 3), family=("before_after", "order", "mat", "context")),
     own_keys=("clue_s", "decoys", "stories", "wording", "shot_s"),
     compose=_compose,
     least_clues=2,

@@ -1,4 +1,4 @@
-"""One unbroken shot in which a brief mishap befalls an animal. The factor ``cue`` says what gives it away.
+"""One unbroken shot in which a brief mishap happens to an animal. The factor ``cue`` says what gives it away.
 
 A video holds one question, because motion and sound cannot point at two answers.
 """
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from temprel.generators.cast import KINDS, MISHAPS
 from temprel.generators.plan import Effect, Question, Sighting
-from temprel.generators.questions import Wording, ask, choice_slot, counted, kind_slots
+from temprel.generators.questions import Wording, any_swap, ask, choice_slot, counted, kind_slots
 from temprel.generators.regime import Regime
 from temprel.generators.settings import Range, Settings, setting
 from temprel.generators.stage import Scene, Stage
@@ -28,7 +28,9 @@ def _compose(stage: Stage[_Settings]) -> list[Question]:
     cue, family, clues = stage.choose(settings.cue), stage.choose(settings.family), stage.count(settings.clues)
     every = range(len(MISHAPS))
     if family == "how":
-        animals, mishaps = [stage.animals.pop()] * clues, [stage.choose(every) for _ in range(clues)]
+        # Mishaps that repeat would have no order, and one must be left for the wrong options.
+        clues = min(clues, len(MISHAPS) - 1)
+        animals, mishaps = [stage.animals.pop()] * clues, stage.some(every, clues)
     else:
         animals, mishaps = stage.some(stage.animals, clues), [stage.choose(every)] * clues
     things = stage.some(stage.things, clues)
@@ -50,19 +52,20 @@ def _compose(stage: Stage[_Settings]) -> list[Question]:
     stage.fill()
 
     style = stage.choose(settings.wording) if family == "how" else None
-    order = ", in order" if clues > 1 else ""
+    swaps, several = any_swap(stage, clues), clues > 1
     if style:
-        yes_no = f"Does any mishap befall {KINDS[animals[0]].called(style)}?"
-        happenings = [mishap.happens for mishap in MISHAPS]
-        slots = [choice_slot(happenings[mishap], happenings) for mishap in mishaps]
-        wording = Wording(f"{yes_no} If so, name {counted(clues, 'mishap')}{order}.", slots)
+        yes_no = f"Does {KINDS[animals[0]].called(style)} have an accident?"
+        happenings = [f"it {mishap.happens}" for mishap in MISHAPS]
+        slots = [choice_slot(happenings[mishap], happenings, unique=True) for mishap in mishaps]
+        asked = f"which {counted(clues, 'thing')} happen to it, in order" if several else "what happens to it"
     else:
-        yes_no = f"Does anything {MISHAPS[mishaps[0]].does}?"
-        asked = f"{counted(clues, 'animal')} that this happens to"
+        yes_no = f"Does an animal {MISHAPS[mishaps[0]].does}?"
+        slots = kind_slots(stage, things if family == "beside" else animals)
+        asked = f"which {counted(clues, 'animal')} does it happen to, in order" if several else "which one"
         if family == "beside":
-            asked = f"{counted(clues, 'thing')} standing by when this happens"
-        kinds = things if family == "beside" else animals
-        wording = Wording(f"{yes_no} If so, name the {asked}{order}.", kind_slots(stage, kinds))
+            nearby = f"which {counted(clues, 'thing')} are nearby when it happens, in order"
+            asked = nearby if several else "what is next to the animal"
+    wording = Wording(f"{yes_no} If so, {asked}?", slots, swaps=swaps)
     # "No" is offered just often enough to be right a quarter of the times that it is offered.
     offered = cue == "absent" or ("absent" in settings.cue and stage.rng.random() * (len(settings.cue) - 1) < 3)
     factors: dict[str, FactorValue] = {
@@ -79,6 +82,7 @@ def _compose(stage: Stage[_Settings]) -> list[Question]:
         factors,
         kinds=animals[:1] if style else (),
         mishaps=() if style else mishaps[:1],
+        groups=() if style else ["animal"],
         denial="no, that does not happen" if offered else None,
     )
     return [question]
