@@ -79,7 +79,9 @@ def _measure_chunk(root: Path, spec: ScorerSpec, revision: str, chunk: Chunk) ->
         raise TempRelError(f"A worker has revision {scorer.revision} of {scorer.name}, not {revision}. Update it.")
     items = []
     for item in chunk.items(plans=True):
-        measured = measure_video(root / str(item.video_path), fps=fps_of(item), query=item.question, scorer=scorer)
+        measured = measure_video(
+            root / str(item.video_path), CURVES, fps=fps_of(item), query=item.question, scorer=scorer
+        )
         items.append(_with_curves(item, measured))
     return items
 
