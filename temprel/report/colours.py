@@ -1,5 +1,6 @@
 """The colour and marker of each selector, the same in plots, in ``show`` and in the HTML report."""
 
+import re
 import zlib
 from collections.abc import Iterable
 from itertools import cycle
@@ -17,6 +18,7 @@ class Look(NamedTuple):
 _MUTED = ("#332288", "#117733", "#cc6677", "#44aa99", "#882255", "#88ccee", "#999933", "#aa4499", "#ddcc77")
 # From Okabe and Ito. They are brighter, and kept for users' own selectors.
 _BRIGHT = ("#d55e00", "#0072b2", "#e69f00")
+_CAP = re.compile(r"@[\d.]+%?$")
 _MARKERS = ("o", "s", "^", "D", "v", "P", "X", "p")
 _REFERENCES = {"oracle": Look("#000000", "_"), "uniform": Look("#666666", "x"), "random": Look("#aaaaaa", "+")}
 # Each row takes the colours in turn, so the selectors that are compared most often share a row. Append new names.
@@ -35,15 +37,15 @@ def selector_looks(names: Iterable[str]) -> dict[str, Look]:
     """A look for each selector. Pass all of a leaderboard's names, even if only some are drawn.
 
     A built-in selector's look is fixed. Any other name has a colour of its own too, and takes the next free one only
-    where two of ``names`` would share it.
+    where two of ``names`` would share it. A capped row, such as ``crest@10%``, looks like its selector.
     """
-    names = list(names)
-    looks = {name: _FIXED[name] for name in names if name in _FIXED}
-    for name, marker in zip(sorted(set(names) - looks.keys()), cycle("*hd<>")):
+    selectors = {name: _CAP.sub("", name) for name in names}
+    looks = {name: _FIXED[name] for name in selectors.values() if name in _FIXED}
+    for name, marker in zip(sorted(set(selectors.values()) - looks.keys()), cycle("*hd<>")):
         first = zlib.crc32(name.encode()) % len(_BRIGHT)
         used = [look.colour for look in looks.values()]
         looks[name] = Look(min((*_BRIGHT[first:], *_BRIGHT[:first], *_MUTED), key=used.count), marker)
-    return {name: looks[name] for name in names}
+    return {name: looks[selector] for name, selector in selectors.items()}
 
 
 def selector_colours(names: Iterable[str]) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """The look of every Matplotlib figure. It is set only while one is drawn, so users' own figures do not change."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,7 @@ from matplotlib.figure import Figure
 from temprel.errors import TempRelError
 from temprel.outputs import Output
 from temprel.progress import no_font_warnings
+from temprel.tables import printable
 
 INK, FAINT, RULE = "#1f2430", "#6b7280", "#d9dde3"
 SUFFIXES = (".pdf", ".svg", ".png")
@@ -48,6 +50,11 @@ class PaperFigure(Figure):
     def _repr_png_(self) -> bytes:
         self.savefig(stream := io.BytesIO(), format="png", dpi=160)
         return stream.getvalue()
+
+
+def wrap_name(name: str, width: int) -> list[str]:
+    """A name in lines of at most ``width`` letters, broken after a SPEC's punctuation where that is possible."""
+    return [line.strip() for line in re.findall(rf".{{1,{width}}}(?:$|(?<=[:, ]))|.{{1,{width}}}", printable(name))]
 
 
 def check_picture_path(path: str | Path, output: Output, suffixes: tuple[str, ...] = SUFFIXES) -> None:

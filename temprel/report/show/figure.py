@@ -13,7 +13,7 @@ from PIL import Image
 
 from temprel.generators.item_frames import pictures_at
 from temprel.report.show.view import ItemView, Lane
-from temprel.report.style import FAINT, INK, RULE, PaperFigure
+from temprel.report.style import FAINT, INK, RULE, PaperFigure, wrap_name
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers, and two more.
 CLUE_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#7b52ab", "#a6761d")
@@ -148,8 +148,10 @@ def _draw_evidence(axes: Axes, view: ItemView, top: float) -> None:
 
 
 def _write_name(figure: Figure, name: str, middle: float) -> None:
-    # A sweep's names differ at their ends, so a name that is too long loses its middle.
-    lines = textwrap.wrap(name if len(name) <= 44 else f"{name[:18]}…{name[-25:]}", 22, break_on_hyphens=False)
+    lines = wrap_name(name, 24)
+    if len(lines) > 2:
+        # A sweep's names differ at their ends, so a name that is too long loses its middle.
+        lines = [lines[0], f"…{name[-23:]}"]
     size = 11 if len(name) <= 15 else 7.5
     write(figure, LEFT - 0.1, middle, "\n".join(lines), size=size, weight="bold", ha="right", va="center")
 
@@ -168,10 +170,10 @@ def _strip_height(count: int, images: Mapping[float, Image.Image]) -> float:
 def _draw_strip(figure: Figure, lane: Lane, picks: list[int], images: Mapping[float, Image.Image], top: float) -> None:
     width, height = _frame_size(images)
     step = (_PLOT_WIDTH - width) / (_FRAMES_IN_A_ROW - 1)
-    _write_name(figure, lane.selector, top + height / 2 - 0.09)
+    _write_name(figure, lane.selector, top + height / 2 - 0.11)
     if clue_count := lane.in_clue.shape[1]:
         found = f"{lane.in_clue.any(axis=0).sum()} of {clue_count} clue{'s' * (clue_count > 1)}"
-        write(figure, LEFT - 0.1, top + height / 2 + 0.11, found, size=10, color=FAINT, ha="right", va="center")
+        write(figure, LEFT - 0.1, top + height / 2 + 0.13, found, size=10, color=FAINT, ha="right", va="center")
     for at, (time_s, in_clue) in enumerate(zip(lane.picks_s[picks].tolist(), lane.in_clue[picks], strict=True)):
         left, row_top = LEFT + at % _FRAMES_IN_A_ROW * step, top + at // _FRAMES_IN_A_ROW * (height + 0.22)
         colour = clue_colour(in_clue)
