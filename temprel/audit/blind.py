@@ -24,7 +24,7 @@ class BlindGuesser:
         self._video: str | None = None
 
     def gains(self, item: Item) -> dict[str, float]:
-        """For each trick, its chance of being right less that of a random guess. Empty without options."""
+        """For each trick, its chance of being right minus that of a random guess. Empty without options."""
         if not item.options or item.answer is None:
             return {}
         if (video := item.video_id or item.id) != self._video:

@@ -1,4 +1,4 @@
-"""Auditing a dataset. docs/validity.md lists the checks."""
+"""Auditing a dataset. docs/audit.md lists the checks."""
 
 from array import array
 from collections import defaultdict

@@ -10,8 +10,6 @@ import click
 if TYPE_CHECKING:
     from temprel.audit.checks import Check
 
-_COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
-
 
 @click.command(short_help="Check that a dataset is a fair test.")
 @click.argument("data", default="temprel-data")
@@ -33,21 +31,25 @@ def command(data: str, tier: str | None, regimes: tuple[str, ...], as_json: bool
         click.echo(json.dumps(result.to_dict()))
     else:
         for regime, checks in groupby(result.checks, lambda check: check.regime):
-            click.secho(f"{regime:<36}{'value':>6}  {'interval':<14}band", bold=True)
-            for check in checks:
-                click.echo(_line(check))
-        click.echo(f"\n{result.items:,} items. Intervals at {result.level:.2%}, which is 95% over all checks.")
-        click.echo("Blind tricks show accuracy less chance.")
-        click.echo(", ".join(f"{counts[verdict]} {verdict}" for verdict in _COLOURS))
+            click.echo(f"{_table(regime, list(checks))}\n")
+        click.echo(f"{result.items:,} items. Each interval is at {result.level:.2%}, which gives 95% over all checks.")
+        click.echo("A blind trick's value is its accuracy minus chance.")
+        click.echo(", ".join(f"{counts[verdict]} {verdict}" for verdict in ("pass", "fail", "inconclusive")))
     if not result.ok:
         raise click.ClickException(f"{data} is not a fair test: {counts['fail']} check(s) failed.")
 
 
-def _line(check: "Check") -> str:
-    value = "-" if check.value is None else f"{check.value:.3f}" if check.band else f"{check.value:.0f}"
-    interval = "{:.3f}..{:.3f}".format(*check.interval) if check.interval else check.note if check.band else ""
-    band = "{:g}..{:g}".format(*check.band) if check.band else "0"
-    verdict = click.style(check.verdict, fg=_COLOURS[check.verdict])
-    return (
-        f"  {check.name:<34}{value:>6}  {interval:<14}{band:<12}{verdict} {'' if check.band else check.note}".rstrip()
-    )
+def _table(regime: str, checks: "list[Check]") -> str:
+    from temprel.tables import Column, Table, format_table, format_text
+
+    columns = zip((regime, "value", "interval", "band", "verdict"), zip(*map(_cells, checks), strict=True), strict=True)
+    faults = [format_text(f"Failed: {check.name}, {check.note}.") for check in checks if check.note and not check.band]
+    return "\n".join([format_table(Table([Column(*column) for column in columns])), *faults])
+
+
+def _cells(check: "Check") -> tuple[str, ...]:
+    if not check.band:
+        return check.name, f"{check.value:.0f}", "", "0", check.verdict
+    value = "-" if check.value is None else f"{check.value:.3f}"
+    interval = "{:.3f}..{:.3f}".format(*check.interval) if check.interval else check.note
+    return check.name, value, interval, "{:g}..{:g}".format(*check.band), check.verdict

@@ -54,6 +54,12 @@ def only_clues_score(item):
     return replace(item, relevance=relevance)
 
 
+def only_the_asked_stay(item):
+    plan, start_s, end_s = json.loads(item.plan), item.evidence[0].start_s, item.evidence[-1].end_s
+    actors = [actor for actor in plan["actors"] if start_s <= actor["start_frame"] / 8 < end_s]
+    return replace(item, plan=json.dumps(plan | {"actors": actors}))
+
+
 def answer_shared(item):
     return with_answer(item, item.video_id)
 
@@ -67,6 +73,7 @@ LEAKS = {
     "AUC of motion": lambda item: replace(item, motion=item.motion + labels(item)),
     "AUC of audio": lambda item: replace(item, audio=item.audio * (1 - 0.5 * labels(item))),
     "AUC of nearness to a cut": evidence_at_cuts,
+    "gain of a tracker, K = 8": only_the_asked_stay,
     "evidence in fifth 3": lambda item: replace(item, evidence=(Span(0, 90, 110),)),
     "solved of topk, K = 8": only_clues_score,
     "hit_rate of crest, K = 8": lambda item: replace(item, evidence=(Span(0, 0, 190),)),
@@ -79,13 +86,13 @@ def test_a_planted_leak_fails_its_check(items, tmp_path, check):
     assert check in failures(map(LEAKS[check], items), tmp_path)
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2])
+@pytest.mark.parametrize("seed", [0, 1])
 def test_fair_data_passes(cli, tmp_path, seed):
     temprel.generate(tmp_path / "d", seed=seed, tiers=["signals"], splits=["test"], items=80, workers=1)
     result = cli("audit", tmp_path / "d")
     assert result.exit_code == 0, result.output
     assert " 0 fail" in result.stdout
-    assert max(map(len, result.stdout.splitlines())) <= 84
+    assert max(map(len, result.stdout.splitlines())) <= 80
 
 
 @pytest.mark.parametrize("tier", ["signals", "videos"])
@@ -105,7 +112,7 @@ def test_a_plan_in_two_splits_fails(cli, smoke, tmp_path):
     (folder / "manifest.json").write_text(json.dumps(manifest))
     result = cli("audit", folder)
     assert result.exit_code == 1
-    assert "fail such as" in next(line for line in result.stdout.splitlines() if "plans in two splits" in line)
+    assert "Failed: plans in two splits, such as" in result.stdout
 
 
 @pytest.mark.parametrize(

@@ -27,10 +27,11 @@ def _compose(stage: Stage[_Settings]) -> list[Question]:
     settings = stage.settings
     cue, family, clues = stage.choose(settings.cue), stage.choose(settings.family), stage.count(settings.clues)
     every = range(len(MISHAPS))
+    # With more clues than this, one animal's mishaps must repeat, and exchanging two of them may change nothing.
+    distinct = family != "how" or clues < len(MISHAPS)
     if family == "how":
-        # Mishaps that repeat would have no order, and one must be left for the wrong options.
-        clues = min(clues, len(MISHAPS) - 1)
-        animals, mishaps = [stage.animals.pop()] * clues, stage.some(every, clues)
+        animals = [stage.animals.pop()] * clues
+        mishaps = stage.some(every, clues) if distinct else [stage.choose(every) for _ in range(clues)]
     else:
         animals, mishaps = stage.some(stage.animals, clues), [stage.choose(every)] * clues
     things = stage.some(stage.things, clues)
@@ -52,11 +53,11 @@ def _compose(stage: Stage[_Settings]) -> list[Question]:
     stage.fill()
 
     style = stage.choose(settings.wording) if family == "how" else None
-    swaps, several = any_swap(stage, clues), clues > 1
+    swaps, several = any_swap(stage, clues) if distinct else [], clues > 1
     if style:
         yes_no = f"Does {KINDS[animals[0]].called(style)} have an accident?"
         happenings = [f"it {mishap.happens}" for mishap in MISHAPS]
-        slots = [choice_slot(happenings[mishap], happenings, unique=True) for mishap in mishaps]
+        slots = [choice_slot(happenings[mishap], happenings, unique=distinct) for mishap in mishaps]
         asked = f"which {counted(clues, 'thing')} happen to it, in order" if several else "what happens to it"
     else:
         yes_no = f"Does an animal {MISHAPS[mishaps[0]].does}?"
