@@ -18,5 +18,5 @@ class Spellings:
             first = self._first.setdefault((name, scope, "".join(normalize("NFC", value).casefold().split())), value)
             if first != value:
                 raise TempRelError(
-                    f"{name} is {value!r} here and {first!r} above, which would count as two. Spell both one way."
+                    f"{name} is {value!a} here and {first!a} above, which would count as two. Spell both one way."
                 )

@@ -303,5 +303,5 @@ def test_a_kfs_segment_that_ends_a_second_early_is_refused(read):
 
 
 def test_an_accent_typed_in_two_ways_is_one_question(read):
-    (item,) = read("csv", "id,start,end,question\na,1,2,caf\u00e9\na,3,4,cafe\u0301")
-    assert (item.question, len(item.evidence)) == ("caf\u00e9", 2)
+    (item,) = read("csv", "id,start,end,question,clue\na,1,2,caf\u00e9,\u00e9\na,3,4,cafe\u0301,e\u0301")
+    assert (item.question, [span.clue for span in item.evidence]) == ("caf\u00e9", [0, 0])

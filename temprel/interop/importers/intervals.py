@@ -56,7 +56,9 @@ def _read(
                 if cells["id"].lower() in ("total", "totals", "grand total"):
                     raise TempRelError(f"{cells['id']!r} looks like a spreadsheet's row of sums. Remove or rename it.")
                 for name, scope in (("regime", None), ("video_id", None), ("clue", cells["id"])):
-                    spellings.check(name, cells.get(name), scope)
+                    if name in cells:
+                        cells[name] = normalize("NFC", cells[name])
+                        spellings.check(name, cells[name], scope)
                 _add_row(groups.setdefault(cells["id"], _Rows(line)), cells, true_end)
         for item_id, rows in groups.items():
             with at(f"{path}, line {rows.line}"):
