@@ -17,12 +17,13 @@ from temprel.tables import Column, Table, format_table, format_text
 GENERATED_LICENCE = "cc-by-4.0"
 
 _TIERS = {
-    "signals": "Relevance, motion and audio curves *simulated* from each plan. No model was run.",
+    "signals": "Curves and embeddings *simulated* from each plan, without videos. No model was run.",
     "imported": "The items as another benchmark's files gave them, with any curves those held.",
     "measured": "Curves and embeddings *measured* from the videos.",
     "videos": "Video files, with one row for each question. `video_path` is relative to the dataset's root.",
 }
 _REGIMES = {
+    "moment": "Usually one brief scene, among others that look like it. It imitates the typical real question.",
     "extended": "One long window in stages; each stage is a clue. It exposes clustering on one peak.",
     "hierarchical": "A dominant event, weaker clues and decoys. It exposes wide suppression and chasing scores.",
     "sparse": "One or two brief events, or none. It exposes trust in motion and sound.",
@@ -147,7 +148,7 @@ def _contents(manifest: Manifest) -> str:
     if manifest.scorer:
         blocks.append(f"`measured` was scored by {_text(manifest.scorer)}, revision {_text(manifest.scorer_revision)}.")
     if known := [name for name in regimes if name in _REGIMES]:
-        blocks += ["A regime is a shape of evidence:", "\n".join(f"- `{name}`: {_REGIMES[name]}" for name in known)]
+        blocks += ["A clue is one fact that a question needs, and a regime is a way of placing clues in a video:", "\n".join(f"- `{name}`: {_REGIMES[name]}" for name in known)]
     return "\n\n".join(blocks)
 
 
