@@ -148,7 +148,10 @@ def _contents(manifest: Manifest) -> str:
     if manifest.scorer:
         blocks.append(f"`measured` was scored by {_text(manifest.scorer)}, revision {_text(manifest.scorer_revision)}.")
     if known := [name for name in regimes if name in _REGIMES]:
-        blocks += ["A clue is one fact that a question needs, and a regime is a way of placing clues in a video:", "\n".join(f"- `{name}`: {_REGIMES[name]}" for name in known)]
+        blocks += [
+            "A clue is one fact that a question needs, and a regime is a way of placing clues in a video:",
+            "\n".join(f"- `{name}`: {_REGIMES[name]}" for name in known),
+        ]
     return "\n\n".join(blocks)
 
 
