@@ -12,7 +12,9 @@ from temprel.errors import TempRelError
 PARTIAL_SUFFIX = ".partial"
 VIDEO_SUFFIXES = frozenset(
     {".3gp", ".asf", ".avi", ".flv", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf"}
-    | {".ogv", ".ts", ".vob", ".webm", ".wmv"}
+    | {".ogv", ".ts", ".vob", ".webm", ".wmv", ".3g2", ".divx", ".dv", ".f4v", ".m2t", ".qt", ".rm", ".rmvb", ".wtv"}
+    # Cameras and encoders also write bare streams.
+    | {".264", ".265", ".dav", ".h264", ".h265", ".hevc", ".ivf", ".m2v", ".mjpeg", ".mjpg", ".obu", ".y4m"}
 )
 
 

@@ -15,6 +15,9 @@ from temprel.media.packets import Clock, Track
 # blow up into false events.
 SILENCE_LEVEL = 5e-4
 
+# A correlation between channels that ordinary stereo stays above.
+_REVERSED = -0.7
+
 
 def block_levels(
     path: VideoPath, origins_s: Sequence[float], restarts: Sequence[int], duration_s: float
@@ -59,7 +62,7 @@ def _mono_pieces(
     """Each decoded piece of sound as its start, its sample rate and the mean of its channels."""
     converters: dict[tuple[str, str, int], av.AudioResampler] = {}
     for sound in track.frames():
-        rate, channels = sound.sample_rate, sound.layout.nb_channels
+        rate = sound.sample_rate
         clock.reach(bisect_right(restarts, track.position))
         start_s = clock.place(None if sound.pts is None else sound.pts * tick_s, sound.samples / rate)
         # Broadcasts change their layout mid-stream, and a converter takes only one.
@@ -67,5 +70,15 @@ def _mono_pieces(
         if kind not in converters:
             converters[kind] = av.AudioResampler(format="fltp")
         for planar in converters[kind].resample(sound):
-            planes = (np.frombuffer(memoryview(plane), np.float32, planar.samples) for plane in planar.planes)
-            yield start_s, rate, sum(planes, np.zeros(planar.samples, np.float32)) / np.float32(channels)
+            planes = [np.frombuffer(memoryview(plane), np.float32, planar.samples) for plane in planar.planes]
+            yield start_s, rate, _mixed(planes)
+
+
+def _mixed(channels: Sequence[NDArray[np.float32]]) -> NDArray[np.float32]:
+    """The mean of the channels. One that is wired in reverse would cancel the others, so it is turned back."""
+    total = channels[0]
+    for channel in channels[1:]:
+        overlap = float(total @ channel)
+        reversed_ = overlap < 0 and overlap < _REVERSED * math.sqrt(float(total @ total) * float(channel @ channel))
+        total = total - channel if reversed_ else total + channel
+    return total / np.float32(len(channels))

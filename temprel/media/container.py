@@ -22,7 +22,7 @@ VideoPath: TypeAlias = str | os.PathLike[str]
 _OPEN_OPTIONS = {
     "protocol_whitelist": "file",
     "format_whitelist": "mov,matroska,avi,mpegts,mpeg,flv,ogg,asf,mxf,nut,dv,rm,wtv,gif,apng,ivf,obu,h264,hevc,m4v,"
-    "mpegvideo,yuv4mpegpipe,mp3,wav,flac,aac",
+    "mpegvideo,dhav,mjpeg,jpeg_pipe,mpjpeg,yuv4mpegpipe,mp3,wav,flac,aac",
 }
 
 

@@ -22,12 +22,11 @@ from temprel.media.container import (
     thread_count,
 )
 from temprel.media.container import find_videos as find_videos
-from temprel.media.frame import Display
+from temprel.media.display import Display
 from temprel.media.frame import Frame as Frame
 from temprel.media.packets import Clock, Track
-
-# Times are rounded to microseconds, so a frame this close to a tick is on it.
-TIME_TOLERANCE_S = 1e-6
+from temprel.media.ticks import TIME_TOLERANCE_S as TIME_TOLERANCE_S
+from temprel.media.ticks import at_ticks
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +47,7 @@ class Decoder:
         damaged_packets: Packets that could not be decoded.
         restarts: The bytes at which joined recordings start, after the first.
         declared_s: The length that the header claims, if it claims one.
+        lost_start_s: What comes before the first frame that can be decoded, as in a recording begun mid-stream.
     """
 
     def __init__(self, path: VideoPath) -> None:
@@ -57,6 +57,7 @@ class Decoder:
         self.damaged_packets = 0
         self.restarts: list[int] = []
         self.declared_s: float | None = None
+        self.lost_start_s = 0.0
 
     def frames(self, start_s: float = 0.0) -> Iterator[Frame]:
         """Every displayed frame. With ``start_s``, it seeks to the keyframe before that time."""
@@ -91,21 +92,18 @@ class Decoder:
                 self.frame_count += 1
                 yield frame
             self.damaged_packets, self.restarts = track.damaged_packets, track.restarts
+            if self.clock.origins_s and track.first_stamp_s is not None and not by_decoding_time:
+                self.lost_start_s = max(0.0, round(self.clock.origins_s[0] - track.first_stamp_s, 6))
         if display is None:
             raise TempRelError(f"{self.path}: no frame of it can be decoded. Check that it plays in a video player.")
 
     def samples(self, fps: float, start_s: float = 0.0) -> Iterator[Frame]:
-        """The first frame at or after each tick of ``fps``. A frame that answers several ticks comes once."""
-        due_s = start_s
-        for frame in self.frames(start_s):
-            reached_s = frame.time_s + TIME_TOLERANCE_S
-            if reached_s >= due_s:
-                due_s = start_s + (math.floor((reached_s - start_s) * fps) + 1) / fps
-                yield frame
+        """The frame on screen at each tick of ``fps``. A frame that answers several ticks comes once."""
+        return at_ticks(((frame.time_s, self.clock.end_s, frame) for frame in self.frames(start_s)), fps, start_s)
 
 
 def sample_frames(path: VideoPath, fps: float, *, start_s: float = 0.0) -> Iterator[Frame]:
-    """The first frame at or after each tick of ``fps``, each frame at most once.
+    """The frame on screen at each tick of ``fps``, each frame at most once.
 
     Args:
         path: A local video file.
@@ -116,13 +114,12 @@ def sample_frames(path: VideoPath, fps: float, *, start_s: float = 0.0) -> Itera
 
 
 def frames_at(path: VideoPath, times_s: Iterable[float]) -> Iterator[Frame]:
-    """One frame for each time, in order of time: the first at or after it, or the last if the video ends before."""
+    """The frame on screen at each time, in order of time."""
     frames = Decoder(path).frames()
-    frame = None
+    frame, later = next(frames), next(frames, None)
     for time_s in sorted(times_s):
-        frame = frame or next(frames)
-        while frame.time_s + TIME_TOLERANCE_S < time_s and (later := next(frames, None)):
-            frame = later
+        while later is not None and later.time_s <= time_s + TIME_TOLERANCE_S:
+            frame, later = later, next(frames, None)
         yield frame
 
 

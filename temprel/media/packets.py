@@ -24,6 +24,7 @@ class Track:
 
     Attributes:
         position: The byte at which the latest packet starts.
+        first_stamp_s: The timestamp of the first packet that is meant to be shown, whether or not it can be.
         restarts: The bytes at which the stream's clock stepped back, as it does where recordings are joined.
     """
 
@@ -32,6 +33,7 @@ class Track:
         self._stream = stream
         self.damaged_packets = 0
         self.position = 0
+        self.first_stamp_s: float | None = None
         self.restarts: list[int] = []
         for other in container.streams:
             if other.index != stream.index:
@@ -54,6 +56,8 @@ class Track:
         latest_s, tick_s = None, float(self._stream.time_base or 0)
         for packet in self.packets():
             self.position = packet.pos or self.position
+            if self.first_stamp_s is None and packet.pts is not None and not packet.is_discard:
+                self.first_stamp_s = packet.pts * tick_s
             if packet.dts is not None:
                 before_s, latest_s = latest_s, packet.dts * tick_s
                 self.restarts += [self.position] * (before_s is not None and _is_restart(latest_s - before_s))

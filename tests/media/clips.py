@@ -52,6 +52,7 @@ class Clip:
     sound_from_s: float = 0
     sound_until_s: float = 4
     loudness: float = 0.5
+    right_gain: float = 1
     hiss: float = 0
     moves: bool = True
     container_options: dict = field(default_factory=dict)
@@ -98,7 +99,7 @@ class Clip:
         times_s = np.arange(round(self.sound_from_s * RATE), round(self.sound_until_s * RATE)) / RATE
         wave = self.loudness * np.sin(2 * np.pi * 440 * times_s) * (times_s >= self.event_s[0])
         wave = wave * (times_s < self.event_s[1]) + np.random.default_rng(0).normal(0, self.hiss, len(times_s))
-        frame = av.AudioFrame.from_ndarray(np.array([wave, wave], np.float32), "fltp", "stereo")
+        frame = av.AudioFrame.from_ndarray(np.array([wave, self.right_gain * wave], np.float32), "fltp", "stereo")
         frame.sample_rate, frame.time_base = RATE, Fraction(1, RATE)
         frame.pts = round((self.sound_from_s + self.offset_s) * RATE)
         return audio.encode(frame) + audio.encode()

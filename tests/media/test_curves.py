@@ -73,3 +73,9 @@ def test_a_silent_track_adds_no_noise(tmp_path):
     quiet = measure_video(Clip(loudness=0.003).write(tmp_path / "quiet.mp4"), fps=4)
     assert not hissing.audio.any() and not absent.audio.any() and quiet.audio.any()
     assert absent.lacks_audio_track and not hissing.lacks_audio_track
+
+
+@pytest.mark.parametrize(("sound", "right_gain"), [("pcm_s16le", -1), ("alac", -1), ("alac", -0.8), ("alac", 0)])
+def test_a_channel_wired_in_reverse_does_not_cancel_the_other(tmp_path, sound, right_gain):
+    measured = measure_video(Clip(sound=sound, right_gain=right_gain).write(tmp_path / "clip.mov"), fps=2)
+    assert measured.audio[5] == pytest.approx((1 + abs(right_gain)) / 2 / np.pi, rel=0.05)

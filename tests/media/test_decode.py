@@ -1,4 +1,5 @@
 import socket
+import struct
 from fractions import Fraction
 
 import av
@@ -8,7 +9,7 @@ from av.stream import Disposition
 
 from temprel.errors import TempRelError
 from temprel.measure.video import measure_video
-from temprel.media.decode import find_videos, frames_at, probe, sample_frames
+from temprel.media.decode import Decoder, find_videos, frames_at, probe, sample_frames
 from tests.media.clips import Clip, index_in, picture
 
 
@@ -158,12 +159,12 @@ def test_under_one_frame_a_second_gives_each_frame_once(tmp_path, caplog, suffix
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_a_candidate_is_the_first_frame_at_or_after_each_tick(tmp_path, seed):
+def test_a_candidate_is_the_frame_on_screen_at_each_tick(tmp_path, seed):
     rng = np.random.default_rng(seed)
     times_ms = np.concatenate([[0], np.cumsum(rng.choice([10, 40, 250, 1300], 30))])
     path = Clip(times_s=list(times_ms / 1000), sound=None).write(tmp_path / "variable.mkv")
     step_ms = int(rng.choice([100, 250, 1000]))
-    expected = np.unique(np.searchsorted(times_ms, np.arange(0, times_ms[-1] + 1, step_ms)))
+    expected = np.unique([*np.searchsorted(times_ms, np.arange(0, times_ms[-1], step_ms), "right") - 1, 30])
     frames = list(sample_frames(path, 1000 / step_ms))
     assert [frame.frame_index for frame in frames] == expected.tolist()
     again = frames_at(path, [frame.time_s for frame in frames])
@@ -172,7 +173,7 @@ def test_a_candidate_is_the_first_frame_at_or_after_each_tick(tmp_path, seed):
 
 def test_frames_at_gives_one_frame_for_each_time(tmp_path):
     frames = frames_at(Clip().write(tmp_path / "clip.mp4"), [99, 0.25, 0.3, 0])
-    assert [frame.frame_index for frame in frames] == [0, 3, 3, 39]
+    assert [frame.frame_index for frame in frames] == [0, 2, 3, 39]
 
 
 def test_sampling_can_start_late(tmp_path):
@@ -180,7 +181,7 @@ def test_sampling_can_start_late(tmp_path):
         video.cctx.gop_size = 8
 
     frames = list(sample_frames(Clip(offset_s=3).write(tmp_path / "clip.mp4", adjust=keyframes), 2, start_s=2.25))
-    assert [(frame.time_s, index_in(frame.rgb())) for frame in frames] == [(2.3, 23), (2.8, 28), (3.3, 33), (3.8, 38)]
+    assert [(frame.time_s, index_in(frame.rgb())) for frame in frames] == [(2.3, 23), (2.7, 27), (3.2, 32), (3.7, 37)]
 
 
 @pytest.mark.parametrize("name", ["my holiday.mp4", "видео 動画 فيديو.mp4", "12:30.mp4", "http:x.mp4", "100%d.mp4"])
@@ -293,7 +294,7 @@ def test_reading_goes_on_past_a_hole_and_says_where_it_is(tmp_path, caplog, suff
     content.tofile(path)
     times_s = measure_video(path, fps=1).times_s
     before_s, after_s = times_s[np.diff(times_s).argmax() :][:2]
-    assert times_s[-1] == 59 and after_s - before_s > 15
+    assert times_s[-1] >= 59 and after_s - before_s > 15
     assert f"between {before_s:.1f} s and {after_s:.1f} s" in caplog.text
 
 
@@ -306,3 +307,51 @@ def test_tags_need_not_be_utf8(tmp_path, suffix):
     assert b"caf@@" in path.read_bytes()
     path.write_bytes(path.read_bytes().replace(b"caf@@", b"caf\xe9\xff"))
     assert_right(path)
+
+
+@pytest.mark.parametrize("fps", [0.5, 1, 4])
+def test_a_recording_that_writes_only_changes_gives_each_finished_screen(tmp_path, fps):
+    times_s = [10 * burst + 0.02 + step / 30 for burst in range(3) for step in range(6)]
+    path = Clip(times_s=times_s, rate=Fraction(30), sound=None).write(tmp_path / "screen.mp4")
+    assert {5, 11, 17} <= {index_in(frame.rgb()) for frame in sample_frames(path, fps)}
+
+
+@pytest.mark.parametrize(
+    ("suffix", "container", "codec", "pixel_format"),
+    [
+        ("h264", "h264", "libx264", "yuv420p"),
+        ("264", "h264", "libx264", "yuv420p"),
+        ("h265", "hevc", "libx265", "yuv420p"),
+        ("mjpeg", "mjpeg", "mjpeg", "yuvj420p"),
+    ],
+)
+def test_a_cameras_bare_stream_is_found_and_read(tmp_path, suffix, container, codec, pixel_format):
+    path = Clip(codec, pixel_format, sound=None).write(tmp_path / f"cam.{container}").rename(tmp_path / f"cam.{suffix}")
+    assert find_videos([tmp_path]) == [path]
+    assert [index_in(frame.rgb()) for frame in Decoder(path).frames()] == list(range(40))
+
+
+def test_a_dahua_recording_is_read(tmp_path):
+    """FFmpeg cannot write the format: each packet has a header of 24 bytes, two extensions, and its length again."""
+    with av.open(Clip(sound=None).write(tmp_path / "bare.h264")) as bare:
+        packets = [(bytes(packet), packet.is_keyframe) for packet in bare.demux() if packet.size]
+    with (tmp_path / "cam.dav").open("wb") as recording:
+        for number, (data, is_key) in enumerate(packets):
+            kind, length, date = 0xFD if is_key else 0xFC, len(data) + 40, 24 << 26 | 1 << 22 | 1 << 17
+            recording.write(struct.pack("<4sB3xIIIHBx", b"DHAV", kind, number, length, date, number * 100, 8))
+            recording.write(bytes([0x80, 0, 20, 12, 0x81, 0, 2, 10]) + data + struct.pack("<4sI", b"dhav", length))
+    assert tmp_path / "cam.dav" in find_videos([tmp_path])
+    assert [index_in(frame.rgb()) for frame in Decoder(tmp_path / "cam.dav").frames()] == list(range(40))
+
+
+def test_a_recording_begun_mid_stream_has_lost_its_start(tmp_path):
+    def keyframes(video):
+        video.cctx.gop_size, video.cctx.max_b_frames = 20, 0
+
+    path = Clip(sound=None).write(tmp_path / "late.ts", adjust=keyframes)
+    with av.open(path) as container:
+        cut = [packet.pos for packet in container.demux()][4]
+    path.write_bytes(path.read_bytes()[cut:])
+    decoder = Decoder(path)
+    assert [index_in(frame.rgb()) for frame in decoder.samples(1)] == [20, 30]
+    assert decoder.lost_start_s == pytest.approx(1.6)
