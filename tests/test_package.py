@@ -1,4 +1,5 @@
 import ast
+import graphlib
 import subprocess
 import sys
 from pathlib import Path
@@ -7,25 +8,56 @@ import pytest
 
 import temprel
 
-MAY_IMPORT = {
-    "selectors": set(),
+ROOT = Path(temprel.__file__).parent
+# Exactly what each package imports. The modules beside the packages serve them all, and import none.
+IMPORTS = {
     "media": set(),
     "splits": set(),
-    "scorers": {"media"},
-    "keyframes": {"selectors", "media", "scorers"},
-    "generators": {"splits", "media"},
-    "eval": {"selectors", "media", "splits", "scorers", "keyframes", "generators"},
+    "scorers": set(),
+    "selectors": {"media"},
+    "generators": {"media", "splits"},
+    "measure": {"media", "scorers", "selectors", "splits"},
+    "keyframes": {"measure", "media", "scorers", "selectors"},
+    "eval": {"keyframes", "measure", "media", "scorers", "selectors", "splits"},
+    "audit": {"eval", "generators", "measure", "selectors", "splits"},
+    "report": {"eval", "generators", "measure", "scorers", "selectors", "splits"},
+    "interop": {"eval", "generators", "keyframes", "measure", "media", "scorers", "selectors", "splits"},
 }
+ON_TOP = {"cli", "release", "__main__"}
 
 
-@pytest.mark.parametrize("package", MAY_IMPORT)
-def test_imports_point_one_way(package):
-    files = Path(temprel.__file__).with_name(package).rglob("*.py")
-    nodes = [
-        node for path in files for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.ImportFrom)
-    ]
-    imported = {node.module.split(".")[1] for node in nodes if node.module.startswith("temprel.")}
-    assert imported & {*MAY_IMPORT, "cli", "release"} <= MAY_IMPORT[package] | {package}
+@pytest.fixture(scope="module")
+def graph():
+    """Every module's imports, also those inside functions and those for type checkers."""
+    paths = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in ROOT.rglob("*.py")}
+    paths = {name.removesuffix(".__init__"): path for name, path in paths.items()}
+    imports = {name: set() for name in paths}
+    for name, path in paths.items():
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                assert not getattr(node, "level", 0), f"{name} has a relative import"
+                for alias in node.names:
+                    full = f"{node.module}.{alias.name}" if isinstance(node, ast.ImportFrom) else alias.name
+                    if full.startswith("temprel."):
+                        inner = full.removeprefix("temprel.")
+                        imports[name].add(inner if inner in paths else inner.rpartition(".")[0] or "cli")
+    return imports
+
+
+def test_each_package_imports_only_those_that_it_stands_on(graph):
+    found = {}
+    for module, imported in graph.items():
+        package = module.partition(".")[0]
+        others = {name.partition(".")[0] for name in imported} & {*IMPORTS, *ON_TOP} - {package}
+        if package in IMPORTS or (others and package not in ON_TOP):
+            found.setdefault(package, set()).update(others)
+    assert found == IMPORTS
+    assert {path.parent.name for path in ROOT.glob("*/__init__.py")} == {*IMPORTS, "cli"}
+    graphlib.TopologicalSorter(IMPORTS).prepare()
+
+
+def test_no_modules_import_each_other(graph):
+    graphlib.TopologicalSorter(graph).prepare()
 
 
 def test_every_public_name_loads():
