@@ -1,7 +1,9 @@
 """The ``temprel`` command. Each ``NAME_command.py`` beside this file adds its ``command`` as ``temprel NAME``."""
 
+import atexit
 import errno
 import faulthandler
+import gc
 import importlib
 import os
 import pkgutil
@@ -43,6 +45,9 @@ def run() -> None:
     # Whatever a subprocess or a C library writes to descriptor 1 goes with the notices.
     sys.stdout = os.fdopen(os.dup(1), "w", buffering=1, encoding=sys.stdout.encoding, errors=sys.stdout.errors)
     os.dup2(2, 1)
+    # Importing torch makes a million objects, which the collector would walk again and again, and once more at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     main(prog_name="temprel")
 
 
