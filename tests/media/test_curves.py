@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from temprel.measure.video import measure_video
+from temprel.media.change import change_curve
 from temprel.media.decode import sample_frames
 from temprel.media.farneback import expand, flow_between
 from tests.media.clips import Clip
@@ -79,3 +80,10 @@ def test_a_silent_track_adds_no_noise(tmp_path):
 def test_a_channel_wired_in_reverse_does_not_cancel_the_other(tmp_path, sound, right_gain):
     measured = measure_video(Clip(sound=sound, right_gain=right_gain).write(tmp_path / "clip.mov"), fps=2)
     assert measured.audio[5] == pytest.approx((1 + abs(right_gain)) / 2 / np.pi, rel=0.05)
+
+
+def test_change_is_the_mean_difference_from_the_thumbnail_before():
+    thumbnails = np.zeros((4, 54, 96, 3), np.uint8)
+    thumbnails[1:3] = 255
+    thumbnails[3, :27, :, 0] = 255
+    assert change_curve(thumbnails) == pytest.approx([0, 1, 0, 5 / 6])
