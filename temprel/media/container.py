@@ -72,6 +72,7 @@ def open_video(path: VideoPath) -> Iterator[tuple[InputContainer, av.VideoStream
         stream = _main_video(container, path)
         check_frame_size(path, stream.cctx.width, stream.cctx.height)
         check_duration(path, declared_duration_s(container, stream) or 0.0)
+        stream.cctx.thread_type, stream.cctx.thread_count = "AUTO", thread_count()
         yield container, stream
 
 
@@ -110,6 +111,11 @@ def declared_duration_s(container: InputContainer, stream: av.VideoStream) -> fl
     if stream.duration and stream.time_base:
         return float(stream.duration * stream.time_base)
     return container.duration / av.time_base if container.duration else None
+
+
+def usual_length_s(stream: av.VideoStream) -> float:
+    """How long a frame lasts if it does not say."""
+    return 1 / float(stream.guessed_rate or 25)
 
 
 def check_frame_size(path: VideoPath, width: int, height: int) -> None:

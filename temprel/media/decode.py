@@ -1,15 +1,16 @@
-"""The one decoder. It reads frames in order and holds one at a time.
+"""The one decoder. It holds one frame at a time.
 
-Times are seconds from the first displayed frame, taken from timestamps. Frames that are scored or saved are never
-reached by seeking, because some files give a broken picture after a seek.
+Times are seconds from the first displayed frame, taken from timestamps. Frames are reached by seeking only where the
+packets prove that this gives the same picture; every other file is decoded in order.
 """
 
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 import av
+import numpy as np
 
 from temprel.errors import TempRelError
 from temprel.media.container import (
@@ -19,14 +20,16 @@ from temprel.media.container import (
     declared_duration_s,
     main_audio,
     open_video,
-    thread_count,
+    usual_length_s,
 )
 from temprel.media.container import find_videos as find_videos
 from temprel.media.display import Display
 from temprel.media.frame import Frame as Frame
+from temprel.media.index import read_index
 from temprel.media.packets import Clock, Track
+from temprel.media.seek import IndexMismatchError, seek_frames
 from temprel.media.ticks import TIME_TOLERANCE_S as TIME_TOLERANCE_S
-from temprel.media.ticks import at_ticks
+from temprel.media.ticks import at_ticks, on_screen
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +43,7 @@ class VideoInfo:
 
 
 class Decoder:
-    """One pass over a video. Once ``frames`` has run out, the attributes describe what was really there.
+    """One pass over a video. Once it has ended, the attributes describe what was really there, as far as it read.
 
     Attributes:
         frame_count: Frames displayed so far.
@@ -51,7 +54,7 @@ class Decoder:
     """
 
     def __init__(self, path: VideoPath) -> None:
-        self.path = Path(path)
+        self.path = path
         self.clock = Clock()
         self.frame_count = 0
         self.damaged_packets = 0
@@ -60,19 +63,17 @@ class Decoder:
         self.lost_start_s = 0.0
 
     def frames(self, start_s: float = 0.0) -> Iterator[Frame]:
-        """Every displayed frame. With ``start_s``, it seeks to the keyframe before that time."""
+        """Every displayed frame. With ``start_s``, it seeks to the keyframe before that time, with no proof."""
         with open_video(self.path) as (container, stream):
             self.declared_s = declared_duration_s(container, stream)
-            stream.cctx.thread_type = "AUTO"
-            stream.cctx.thread_count = thread_count()
             tick_s = float(stream.time_base or 0)
-            usual_length_s = 1 / float(stream.guessed_rate or 25)
+            usual_s = usual_length_s(stream)
             # AVI stores no display times. Its decoding times rise in display order, and FFmpeg's guesses do not.
             by_decoding_time = container.format.name == "avi"
 
             def place(picture: av.VideoFrame) -> float:
                 stamp = picture.dts if by_decoding_time else picture.pts
-                length_s = usual_length_s if by_decoding_time else picture.duration * tick_s or usual_length_s
+                length_s = usual_s if by_decoding_time else picture.duration * tick_s or usual_s
                 return round(self.clock.place(None if stamp is None else stamp * tick_s, length_s), 6)
 
             track = Track(container, stream)
@@ -84,22 +85,39 @@ class Decoder:
                     place(first)
                     self.clock = Clock(self.clock.origins_s)
                     container.seek(int((self.clock.origins_s[0] + start_s) / tick_s), stream=stream)
+            self.restarts = track.restarts
             for picture in track.frames():
                 display = display or Display(stream, picture)
                 frame = Frame(place(picture), -1 if start_s > 0 else self.frame_count, picture, display)
                 check_frame_size(self.path, *frame.size)
                 check_duration(self.path, frame.time_s)
                 self.frame_count += 1
+                self.damaged_packets = track.damaged_packets
+                if self.frame_count == 1 and track.first_stamp_s is not None and not by_decoding_time:
+                    self.lost_start_s = max(0.0, round(self.clock.origins_s[0] - track.first_stamp_s, 6))
                 yield frame
-            self.damaged_packets, self.restarts = track.damaged_packets, track.restarts
-            if self.clock.origins_s and track.first_stamp_s is not None and not by_decoding_time:
-                self.lost_start_s = max(0.0, round(self.clock.origins_s[0] - track.first_stamp_s, 6))
+            self.damaged_packets = track.damaged_packets
         if display is None:
             raise TempRelError(f"{self.path}: no frame of it can be decoded. Check that it plays in a video player.")
 
-    def samples(self, fps: float, start_s: float = 0.0) -> Iterator[Frame]:
-        """The frame on screen at each tick of ``fps``. A frame that answers several ticks comes once."""
-        return at_ticks(((frame.time_s, self.clock.end_s, frame) for frame in self.frames(start_s)), fps, start_s)
+    def samples(self, fps: float, start_s: float = 0.0, end_s: float = math.inf) -> Iterator[Frame]:
+        """The frame on screen at each tick of ``fps``, from ``start_s`` and before ``end_s``, each frame once."""
+        given_s = -math.inf
+        if index := read_index(self.path):
+            self.declared_s = index.declared_s
+            with suppress(IndexMismatchError):
+                for frame in seek_frames(self.path, index, index.sample(fps, start_s, end_s)):
+                    given_s = frame.time_s
+                    yield frame
+                self.frame_count, self.clock = len(index.times_s), Clock([index.origin_s], index.duration_s)
+                return
+        for frame in at_ticks(_timed(self), fps, start_s, end_s):
+            if frame.time_s > given_s + TIME_TOLERANCE_S:
+                yield frame
+
+
+def _timed(decoder: Decoder, start_s: float = 0.0) -> Iterator[tuple[float, float, Frame]]:
+    return ((frame.time_s, decoder.clock.end_s, frame) for frame in decoder.frames(start_s))
 
 
 def sample_frames(path: VideoPath, fps: float, *, start_s: float = 0.0) -> Iterator[Frame]:
@@ -108,16 +126,24 @@ def sample_frames(path: VideoPath, fps: float, *, start_s: float = 0.0) -> Itera
     Args:
         path: A local video file.
         fps: Ticks a second.
-        start_s: The first tick. Above zero the decoder seeks, so use it for backgrounds and never for scoring.
+        start_s: The first tick. It is reached by seeking in any file, so use it for backgrounds and never for scoring.
     """
-    return Decoder(path).samples(fps, start_s)
+    return at_ticks(_timed(Decoder(path), start_s), fps, start_s)
 
 
 def frames_at(path: VideoPath, times_s: Iterable[float]) -> Iterator[Frame]:
-    """The frame on screen at each time, in order of time."""
+    """The frame on screen at each time, in order of time. Only what those frames need is decoded, where it can be."""
+    times_s, given = sorted(times_s), 0
+    if index := read_index(path):
+        frame_indices, repeats = np.unique(on_screen(index.times_s, times_s), return_counts=True)
+        with suppress(IndexMismatchError):
+            for frame, times in zip(seek_frames(path, index, frame_indices), repeats, strict=True):
+                given += times
+                yield from [frame] * times
+            return
     frames = Decoder(path).frames()
     frame, later = next(frames), next(frames, None)
-    for time_s in sorted(times_s):
+    for time_s in times_s[given:]:
         while later is not None and later.time_s <= time_s + TIME_TOLERANCE_S:
             frame, later = later, next(frames, None)
         yield frame

@@ -9,6 +9,8 @@ from PIL import Image
 
 from temprel.media.display import Display
 
+THUMBNAIL_SIZE = (96, 54)
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Frame:
@@ -36,6 +38,10 @@ class Frame:
     def grey(self, size: tuple[int, int]) -> NDArray[np.uint8]:
         """Upright full-range luma of shape (height, width), stretched to ``size`` = (width, height)."""
         return self._display.pixels(self._picture, size, "gray")
+
+    def thumbnail(self) -> NDArray[np.uint8]:
+        """Upright pixels of shape (54, 96, 3), whatever the frame's shape. A line of a slide is still two rows high."""
+        return self.rgb(THUMBNAIL_SIZE)
 
     def image(self) -> Image.Image:
         """The upright picture at full size."""

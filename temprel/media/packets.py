@@ -85,9 +85,9 @@ class Clock:
         end_s: When the latest frame ends.
     """
 
-    def __init__(self, origins_s: Iterable[float] = ()) -> None:
+    def __init__(self, origins_s: Iterable[float] = (), end_s: float = 0.0) -> None:
         self.origins_s = list(origins_s)
-        self.end_s = 0.0
+        self.end_s = end_s
         self._given = len(self.origins_s)
         self._recording = 0
         self._latest_s = -math.inf

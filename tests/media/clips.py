@@ -55,6 +55,7 @@ class Clip:
     right_gain: float = 1
     hiss: float = 0
     moves: bool = True
+    options: dict = field(default_factory=dict)
     container_options: dict = field(default_factory=dict)
 
     def write(self, path, before=None, adjust=None) -> Path:
@@ -71,7 +72,7 @@ class Clip:
         return path
 
     def add_video(self, container):
-        video = container.add_stream(self.codec, self.rate, FAST.get(self.codec, {}))
+        video = container.add_stream(self.codec, self.rate, FAST.get(self.codec, {}) | self.options)
         (video.cctx.width, video.cctx.height), video.cctx.pix_fmt = self.size, self.pixel_format
         if container.format.name != "avi":
             video.cctx.time_base = Fraction(1, 1000)
