@@ -8,7 +8,6 @@ from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, astuple, dataclass
-from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,9 +17,11 @@ from numpy.typing import NDArray
 from temprel.cache import Arrays, Key, read_entry, trim_entries, write_entry
 from temprel.errors import TempRelError
 from temprel.limits import MAX_CANDIDATES, check_limit
+from temprel.media.change import change_curve
 from temprel.media.container import VideoPath, thread_count
 from temprel.media.decode import Decoder
 from temprel.media.frame import Frame
+from temprel.media.index import read_index
 from temprel.media.motion import MotionTracker
 from temprel.outputs import naming_full_disk
 from temprel.progress import progress_bar
@@ -102,7 +103,7 @@ def scan(
         if "thumbnails" in inputs:
             found |= _cached_thumbnails(key, len(timeline.times_s))
     missing = {"motion", "change", "thumbnails"}.intersection(inputs) - found.keys()
-    if not missing and timeline:
+    if not missing and (timeline := timeline or _from_packets(path, ticks)):
         return timeline, found
 
     timeline, measured = _decode(path, ticks, missing, estimator)
@@ -122,13 +123,31 @@ def frame_bar(verb: str, path: VideoPath, total: int | None) -> "tqdm[Any]":
     return bar
 
 
+def _from_packets(path: VideoPath, ticks: Ticks) -> Timeline | None:
+    """The timeline without decoding, where the file's packets can be trusted."""
+    index = read_index(path)
+    if index is None:
+        return None
+    frame_indices = index.sample(ticks.fps, ticks.start_s, ticks.end_s)
+    _check_count(path, len(frame_indices), ticks, index.duration_s)
+    return Timeline(
+        times_s=index.times_s[frame_indices],
+        frame_indices=frame_indices,
+        frame_count=len(index.times_s),
+        origins_s=np.array([index.origin_s]),
+        restarts=np.empty(0, np.int64),
+        duration_s=index.duration_s,
+        declared_s=index.declared_s or 0.0,
+    )
+
+
 def _decode(path: VideoPath, ticks: Ticks, inputs: Collection[str], estimator: str) -> tuple[Timeline, Arrays]:
     decoder = Decoder(path)
     times_s, frame_indices, motion = array("d"), array("q"), array("d")
 
     def candidates() -> Iterator[Frame]:
         with frame_bar("Reading", path, None) as bar:
-            for frame in decoder.samples(ticks.fps, ticks.start_s):
+            for frame in decoder.samples(ticks.fps, ticks.start_s, ticks.end_s):
                 times_s.append(frame.time_s)
                 frame_indices.append(frame.frame_index)
                 _check_count(path, len(times_s), ticks, frame.time_s)
@@ -141,12 +160,11 @@ def _decode(path: VideoPath, ticks: Ticks, inputs: Collection[str], estimator: s
     frames = _with_motion(candidates(), estimator, motion) if "motion" in inputs else candidates()
     measured: Arrays = {}
     if "change" in inputs or "thumbnails" in inputs:
-        measured["thumbnails"] = _on_disk(frame.rgb((96, 54))[None] for frame in frames)
+        measured["thumbnails"] = _on_disk(frame.thumbnail()[None] for frame in frames)
     else:
         deque(frames, maxlen=0)
     if "change" in inputs:
-        steps = [np.abs(after.astype(np.int16) - before).mean() for before, after in pairwise(measured["thumbnails"])]
-        measured["change"] = np.array([0, *steps]) / 255
+        measured["change"] = change_curve(measured["thumbnails"])
     timeline = Timeline(
         times_s=np.array(times_s),
         frame_indices=np.array(frame_indices),
@@ -155,6 +173,7 @@ def _decode(path: VideoPath, ticks: Ticks, inputs: Collection[str], estimator: s
         restarts=np.array(decoder.restarts, np.int64),
         duration_s=round(decoder.clock.end_s, 6),
         declared_s=decoder.declared_s or 0.0,
+        lost_start_s=decoder.lost_start_s,
         damaged_packets=decoder.damaged_packets,
     )
     return timeline, measured | {"motion": np.array(motion)}

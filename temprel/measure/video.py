@@ -65,12 +65,20 @@ class Measurement:
     lacks_audio_track: bool = False
     warnings: tuple[str, ...] = ()
 
-    def candidates(self, question: str | None = None, model: QueryModel | None = None, seed: int = 0) -> Candidates:
-        """What a selector is given. To it, a part of a video is a whole video that starts at zero."""
+    def candidates(
+        self,
+        question: str | None = None,
+        model: QueryModel | None = None,
+        seed: int = 0,
+        only: NDArray[np.int64] | None = None,
+    ) -> Candidates:
+        """What a selector is given: all candidates, or ``only`` some. A part of a video starts at zero for it."""
+        kept = slice(None) if only is None else only
+        times_s = np.maximum(self.times_s[kept] - self.start_s, 0)
         return Candidates(
-            self.fps,
-            np.maximum(self.times_s - self.start_s, 0),
-            **{name: getattr(self, name) for name in INPUTS},
+            self.fps * (len(times_s) / len(self.times_s)),
+            times_s,
+            **{name: values[kept] for name in INPUTS if (values := getattr(self, name)) is not None},
             query_embedding=self.query_embedding if model is None else model.query_embedding,
             question=question,
             duration_s=self.duration_s - self.start_s,

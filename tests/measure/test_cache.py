@@ -39,7 +39,8 @@ def assert_same(one, other):
 def test_a_second_question_decodes_and_embeds_nothing(video, tmp_path, monkeypatch):
     scorer = ColourScorer()
     first = measure(video, scorer)
-    monkeypatch.delattr(Decoder, "frames")
+    monkeypatch.delattr(Decoder, "samples")
+    monkeypatch.delattr("temprel.measure.model.frames_at")
     monkeypatch.delattr("temprel.measure.video.block_levels")
     assert_same(first, measure(shutil.copy(video, tmp_path / "renamed.mp4"), scorer))
     second = measure(video, scorer, "blue")
@@ -144,6 +145,6 @@ def test_only_the_newest_thumbnails_are_kept(video, monkeypatch):
     older, newer = (measure(video, fps=fps) for fps in (1, 2))
     assert {usage.kind: usage.entries for usage in cache_usage()}["thumbnails"] == 1
     with monkeypatch.context() as patch:
-        patch.delattr(Decoder, "frames")
+        patch.delattr(Decoder, "samples")
         assert_same(newer, measure(video, fps=2))
     assert_same(older, measure(video, fps=1))
