@@ -74,6 +74,11 @@ def format_text(text: str, format: str = "table") -> str:
     return html.escape(text) if format == "html" else textwrap.fill(text, WIDTH, break_on_hyphens=False)
 
 
+def fits(table: Table) -> bool:
+    """Whether all of a table's columns stand side by side in a terminal."""
+    return len(list(_pages(table))) == 1
+
+
 def printable(text: str) -> str:
     """The text with a space for each line break or control character."""
     return "".join(character if character.isprintable() else " " for character in text)

@@ -16,10 +16,11 @@ BINS = 5
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Levels:
-    """The names of a factor's levels, and each item's position among them: -1 if it lacks the factor."""
+    """The names of a factor's levels, each item's place among them (-1 if none), and a numeric level's median."""
 
     names: tuple[str, ...]
     of_item: NDArray[np.intp]
+    medians: tuple[float, ...] = ()
 
     def __iter__(self) -> Iterator[tuple[str, NDArray[np.bool_]]]:
         return ((name, self.of_item == position) for position, name in enumerate(self.names))
@@ -68,7 +69,8 @@ def levels_of(factor: str, values: Sequence[FactorValue]) -> Levels:
         lows = np.unique(known[np.arange(BINS) * len(known) // BINS])
     highs = known[np.append(known.searchsorted(lows[1:]), len(known)) - 1] if len(known) else lows
     of_item = np.where(np.isnan(numbers), -1, lows.searchsorted(numbers, "right") - 1)
-    return Levels(_range_names(lows.tolist(), highs.tolist()), of_item)
+    medians = tuple(float(np.median(numbers[of_item == level])) for level in range(len(lows)))
+    return Levels(_range_names(lows.tolist(), highs.tolist()), of_item, medians)
 
 
 def _range_names(lows: list[float], highs: list[float]) -> tuple[str, ...]:
@@ -81,4 +83,4 @@ def _range_names(lows: list[float], highs: list[float]) -> tuple[str, ...]:
 
 
 def _short(value: float, digits: int) -> str:
-    return f"{value:.{max(digits, len(f'{abs(value):.0f}'))}g}"
+    return f"{value:.{max(digits, min(len(f'{abs(value):.0f}'), 9))}g}"

@@ -1,18 +1,17 @@
-"""How well picks find evidence. docs/metrics.md defines each metric.
+"""How well picks find evidence: a function for each metric. docs/metrics.md defines them.
 
-Times are in seconds and spans are half-open. A metric that is undefined for an item is NaN. Several sets of picks
-for one item are scored at once, in compiled loops, because NumPy's overhead would otherwise outweigh the arithmetic.
+Times are in seconds and spans are half-open. A metric that is undefined for an item is NaN. Each function scores
+several sets of picks for one item at once: ``counts[set, clue]`` is the number of a set's picks in a clue.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from temprel.errors import TempRelError
 from temprel.jit import compiled
 from temprel.splits.item import Span
 
@@ -24,7 +23,6 @@ PICK_METRICS = ("hit_rate", "any_hit", "solved", "precision", "localization_ap",
 METRICS = (*PICK_METRICS, "signal_ap")
 UKSS_FLOOR = 0.01
 
-_HIT_RATE, _ANY_HIT, _SOLVED, _PRECISION, _AP, _AUC, _UKSS = range(len(PICK_METRICS))
 _UKSS_EXPONENTS = np.linspace(0, 1, 11)[:, None]
 _BLOCK_VALUES = 1 << 17
 
@@ -60,8 +58,80 @@ class Evidence:
     def clues_at(self, times_s: Floats) -> Mask:
         """Whether each time lies in each clue, along a new last axis."""
         in_span = (times_s[..., None] >= self.starts_s) & (times_s[..., None] < self.ends_s)
-        in_clue: Mask = in_span @ (self.clues[:, None] == np.arange(self.clue_count))
+        if self.clue_count == len(self.clues):
+            return in_span
+        in_clue: Mask = np.logical_or.reduceat(in_span, self.clues.searchsorted(np.arange(self.clue_count)), axis=-1)
         return in_clue
+
+    def unreachable_clues(self, times_s: Floats) -> int:
+        """The number of clues that hold none of the ascending times."""
+        reached = times_s.searchsorted(self.starts_s) < times_s.searchsorted(self.ends_s)
+        return self.clue_count - len(set(self.clues[reached].tolist()))
+
+
+def hit_rate(counts: Indices) -> Floats:
+    """The share of clues with at least one pick."""
+    found: Indices = (counts > 0).sum(axis=-1)
+    return found / counts.shape[-1]
+
+
+def any_hit(counts: Indices) -> Floats:
+    """1 if at least one clue was found."""
+    return np.asarray(counts.any(axis=-1), np.float64)
+
+
+def solved(counts: Indices) -> Floats:
+    """1 if every clue was found."""
+    return np.asarray(counts.all(axis=-1), np.float64)
+
+
+def precision(hit_counts: Indices, pick_counts: Indices) -> Floats:
+    """The share of picks inside evidence; 0 with no picks."""
+    return hit_counts / np.maximum(pick_counts, 1)
+
+
+def ukss(counts: Indices, hit_counts: Indices, pick_counts: Indices, lengths_s: Floats) -> Floats:
+    """KFS-Bench's score, which also weighs the picks in each clue against the clues' lengths."""
+    shares = np.minimum(lengths_s / lengths_s.sum(), 1 / len(lengths_s))
+    # The margin keeps a product that is whole on paper, such as 49 * (1 / 49), from rounding down.
+    balanced_recall = hit_rate(counts >= np.maximum(1, np.floor(hit_counts[:, None] * shares + 1e-9)))
+    ideals = lengths_s**_UKSS_EXPONENTS
+    cosines = (counts[:, None] * ideals).sum(axis=2) / np.sqrt((ideals**2).sum(axis=1))
+    similarity = cosines.max(axis=1) / np.sqrt(np.maximum((counts**2).sum(axis=1), 1))
+    scores: Floats = np.cbrt(np.minimum(1, precision(hit_counts, pick_counts) * balanced_recall * similarity))
+    return scores
+
+
+def localization(
+    picks_s: Floats, hits: Mask, times_s: Floats, labels: Mask, duration_s: float, bounds: Indices | None = None
+) -> tuple[Floats, Floats]:
+    """How well ascending picks, each known to be a hit or a miss, locate the evidence: AP and AUC for each set.
+
+    ``labels`` says which candidates lie in evidence. ``bounds`` divides the picks into sets; by default there is one.
+    """
+    bounds = np.array([0, len(picks_s)]) if bounds is None else bounds
+    precisions, areas = np.empty((2, len(bounds) - 1))
+    step = max(1, _BLOCK_VALUES // len(times_s))
+    for first in range(0, len(areas), step):
+        beliefs = np.empty((min(step, len(areas) - first), len(times_s)))
+        _fill_beliefs(beliefs, picks_s, hits, bounds[first:], times_s, duration_s)
+        precisions[first : first + step], areas[first : first + step] = ranking_quality(beliefs, labels)
+    return precisions, areas
+
+
+def ranking_quality(scores: Floats, labels: Mask) -> tuple[Floats, Floats]:
+    """Average precision and ROC AUC of each row of scores, with ties treated as scikit-learn treats them.
+
+    Both are NaN when no label is true, and the AUC also when every label is.
+    """
+    precisions, areas = np.full((2, len(scores)), np.nan)
+    positives, negatives = scores.compress(labels, axis=1), scores.compress(~labels, axis=1)
+    if positives.size:
+        # NumPy's vectorised sort is several times faster than Numba's.
+        positives.sort(axis=1)
+        negatives.sort(axis=1)
+        _fill_ranking_quality(precisions, areas, positives, negatives)
+    return precisions, areas
 
 
 def score_picks(
@@ -81,96 +151,60 @@ def score_picks(
         duration_s: Length of the video; the last candidate's time by default.
         tolerance_s: Widens every span at both ends.
     """
-    candidates_s = None if times_s is None else np.asarray(times_s, dtype=np.float64)
-    pick_sets = [np.sort(np.asarray(picks_s, dtype=np.float64))]
-    values = score_pick_sets(pick_sets, Evidence.of(evidence, tolerance_s), candidates_s, duration_s)
-    return dict(zip(PICK_METRICS, values[0].tolist(), strict=True))
+    candidates_s = None if times_s is None else _seconds("times_s", times_s)
+    if candidates_s is not None and (len(candidates_s) == 0 or (np.diff(candidates_s) <= 0).any()):
+        raise TempRelError("times_s must hold at least one time, each later than the last. Sort them, or give None.")
+    if not 0 <= tolerance_s < np.inf or not (duration_s is None or 0 < duration_s < np.inf):
+        raise TempRelError(f"tolerance_s is {tolerance_s} and duration_s {duration_s}. Give finite seconds above 0.")
+    spans = list(evidence)
+    for span in spans:
+        if not (isinstance(span, Span) and -np.inf < span.start_s < span.end_s < np.inf):
+            raise TempRelError(f"evidence holds {span!r:.80}. Give Span(clue, start_s, end_s), with start_s < end_s.")
+    pick_sets = [np.sort(_seconds("picks_s", picks_s))]
+    values = score_pick_sets(pick_sets, Evidence.of(spans, tolerance_s), candidates_s, duration_s)
+    return {name: float(values[name][0]) if name in values else np.nan for name in PICK_METRICS}
+
+
+def _seconds(name: str, given: ArrayLike) -> Floats:
+    try:
+        values = np.asarray(given, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError):
+        values = np.array(np.nan)
+    if values.ndim != 1 or not (np.isfinite(values) & (values >= 0)).all():
+        raise TempRelError(f"{name} is {given!r:.60}. Give a flat list of finite seconds, from 0.")
+    return values
 
 
 def score_pick_sets(
     pick_sets: Sequence[Floats], evidence: Evidence, times_s: Floats | None, duration_s: float | None
-) -> Floats:
-    """One row of ``PICK_METRICS`` for each set of picks, each of which is in ascending order."""
-    values = np.full((len(pick_sets), len(PICK_METRICS)), np.nan)
+) -> dict[str, Floats]:
+    """Those of ``PICK_METRICS`` that the item supports, for each set of ascending picks."""
     if evidence.clue_count == 0:
-        return values
-    picks_s = np.concatenate(pick_sets)
-    bounds = np.array([0, *accumulate(map(len, pick_sets))])
-    hits, picks_by_clue = _tally(picks_s, bounds, evidence.starts_s, evidence.ends_s, evidence.clues)
-    lengths_s = np.bincount(evidence.clues, evidence.ends_s - evidence.starts_s)
-    shares = np.minimum(lengths_s / lengths_s.sum(), 1 / len(lengths_s))
-    _fill_clue_metrics(values, hits, bounds, picks_by_clue, shares, lengths_s**_UKSS_EXPONENTS)
+        return {}
+    picks_s, pick_counts = np.concatenate(pick_sets), np.array(list(map(len, pick_sets)))
+    set_of_pick, in_clue = np.arange(len(pick_sets)).repeat(pick_counts), evidence.clues_at(picks_s)
+    picks, clues = in_clue.nonzero()
+    cells = set_of_pick[picks] * evidence.clue_count + clues
+    counts = np.bincount(cells, minlength=len(pick_sets) * evidence.clue_count).reshape(len(pick_sets), -1)
+    hits = np.bincount(picks, minlength=len(picks_s)) > 0
+    hit_counts = np.bincount(set_of_pick[hits], minlength=len(pick_sets))
+    values = {
+        "hit_rate": hit_rate(counts),
+        "any_hit": any_hit(counts),
+        "solved": solved(counts),
+        "precision": precision(hit_counts, pick_counts),
+        "ukss": ukss(counts, hit_counts, pick_counts, np.bincount(evidence.clues, evidence.ends_s - evidence.starts_s)),
+    }
     if times_s is not None:
-        labels, length_s = evidence.labels(times_s), float(duration_s or times_s[-1] or 1)
-        step = max(1, _BLOCK_VALUES // len(times_s))
-        for first in range(0, len(pick_sets), step):
-            beliefs = np.empty((min(step, len(pick_sets) - first), len(times_s)))
-            fill_beliefs(beliefs, picks_s, hits, bounds[first:], times_s, length_s)
-            values[first : first + step, _AP], values[first : first + step, _AUC] = ranking_quality(beliefs, labels)
+        bounds, length_s = np.append(0, pick_counts.cumsum()), float(duration_s or times_s[-1] or 1)
+        located = localization(picks_s, hits, times_s, evidence.labels(times_s), length_s, bounds)
+        values["localization_ap"], values["localization_auc"] = located
     return values
 
 
-def ranking_quality(scores: Floats, labels: Mask) -> tuple[Floats, Floats]:
-    """Average precision and ROC AUC of each row of scores, with ties treated as scikit-learn treats them.
-
-    Both are NaN when no label is true, and the AUC also when every label is.
-    """
-    precisions, areas = np.full((2, len(scores)), np.nan)
-    positives, negatives = scores.compress(labels, axis=1), scores.compress(~labels, axis=1)
-    if positives.size:
-        # NumPy's vectorised sort is several times faster than Numba's.
-        positives.sort(axis=1)
-        negatives.sort(axis=1)
-        _fill_ranking_quality(precisions, areas, positives, negatives)
-    return precisions, areas
-
-
+# These two loops visit every candidate for every set of picks.
 @compiled
-def _tally(picks_s: Floats, bounds: Indices, starts_s: Floats, ends_s: Floats, clues: Indices) -> tuple[Mask, Floats]:
-    """Whether each pick lies in evidence, and the number of each set's picks in each clue."""
-    hits, picks_by_clue = np.zeros(len(picks_s), np.bool_), np.zeros((len(bounds) - 1, clues[-1] + 1))
-    for row in range(len(bounds) - 1):
-        for pick in range(bounds[row], bounds[row + 1]):
-            counted = -1
-            for span in range(len(clues)):
-                if starts_s[span] <= picks_s[pick] < ends_s[span] and clues[span] != counted:
-                    counted, hits[pick] = clues[span], True
-                    picks_by_clue[row, counted] += 1
-    return hits, picks_by_clue
-
-
-@compiled
-def _fill_clue_metrics(
-    values: Floats, hits: Mask, bounds: Indices, picks_by_clue: Floats, shares: Floats, ideals: Floats
-) -> None:
-    """All but the localization metrics. KFS-Bench weighs the picks against ``shares`` and each row of ``ideals``."""
-    clue_count = len(shares)
-    for row, counts in enumerate(picks_by_clue):
-        hit_count, found, balanced, similarity = 0, 0, 0, 0.0
-        for pick in range(bounds[row], bounds[row + 1]):
-            hit_count += hits[pick]
-        for clue in range(clue_count):
-            found += counts[clue] > 0
-            # The margin keeps a product that is whole on paper, such as 49 * (1 / 49), from rounding down.
-            balanced += counts[clue] >= max(1, int(hit_count * shares[clue] + 1e-9))
-        for ideal in ideals:
-            product, ideal_norm, count_norm = 0.0, 0.0, 0.0
-            for clue in range(clue_count):
-                product += ideal[clue] * counts[clue]
-                ideal_norm += ideal[clue] ** 2
-                count_norm += counts[clue] ** 2
-            if product > 0:
-                similarity = max(similarity, product / math.sqrt(ideal_norm * count_norm))
-        precision = hit_count / max(bounds[row + 1] - bounds[row], 1)
-        values[row, _HIT_RATE] = found / clue_count
-        values[row, _ANY_HIT] = found > 0
-        values[row, _SOLVED] = found == clue_count
-        values[row, _PRECISION] = precision
-        values[row, _UKSS] = min(1.0, precision * balanced / clue_count * similarity) ** (1 / 3)
-
-
-@compiled
-def fill_beliefs(
+def _fill_beliefs(
     beliefs: Floats, picks_s: Floats, hits: Mask, bounds: Indices, times_s: Floats, duration_s: float
 ) -> None:
     """For each set and candidate, m / (h + m) in whole billionths; zero throughout for a set with no hit."""

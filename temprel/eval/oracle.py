@@ -1,4 +1,4 @@
-"""The selector that reads the evidence. It bounds ``hit_rate`` only, and is never ranked."""
+"""The selector that reads the evidence, to show what the candidates allow. It is never ranked."""
 
 from collections import defaultdict
 from collections.abc import Sequence

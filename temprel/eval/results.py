@@ -1,11 +1,17 @@
-"""Per-item results. They live in a Parquet file, so memory stays flat, and that file is also the saved format."""
+"""Per-item results. They live in a Parquet file, so memory stays flat, and that file is also the saved format.
 
+It has a row for each item. After ``ITEM_COLUMNS``, each column holds a list with an entry for each run: ``picks_s``,
+any number of named figures (NaN where undefined), and perhaps ``details`` as JSON.
+"""
+
+import io
 import json
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,29 +21,26 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from temprel.errors import TempRelError
-from temprel.eval.columns import from_lists, from_numbers, from_texts, to_numpy
-from temprel.eval.metrics import METRICS, Floats
+from temprel.eval.metrics import Floats
 from temprel.eval.runs import Provenance, Run
-from temprel.outputs import RESULTS_MARK, output_path
+from temprel.outputs import RESULTS, naming_full_disk
 from temprel.splits.item import FactorValue
 
-RESULTS_VERSION = 1
-VALUES = (*METRICS, "frames")
+RESULTS_VERSION = 2
+HEADER_KEY = b"temprel-results"
+ITEM_COLUMNS = {"id": pa.string(), "video": pa.uint64(), "regime": pa.string(), "factors": pa.string()}
+# Figures that are not metrics: a row gives the mean of a cost and the sum of a count. NAME_weight weights NAME.
+COSTS = ("frames", "frames_scored", "scored_share", "ms_per_item")
+COUNTS = ("missing", "unreachable_clues", "unparsed", "refused", "event_unparsed")
+ROWS_AT_ONCE = 2048
 
-ITEM_FIELDS = pa.schema(
-    [("id", pa.string()), ("video", pa.uint64()), ("regime", pa.string()), ("factors", pa.string())]
-)
-RUN_FIELDS = {
-    "values": pa.list_(pa.float64(), len(VALUES)),
-    "picks_s": pa.list_(pa.float64()),
-    "ms": pa.float64(),
-}
-_ROWS_AT_ONCE = 2048
+_BYTES_IN_MEMORY = 32 << 20
+_CACHED_VALUES = 500_000
 
 
 @dataclass(frozen=True, slots=True)
 class ItemResult:
-    """One selector's picks for one item at one budget. A metric that is undefined for the item is None."""
+    """One selector's picks for one item at one budget. A figure that is undefined for the item is None."""
 
     id: str
     regime: str | None
@@ -45,138 +48,136 @@ class ItemResult:
     k: int
     picks_s: list[float]
     metrics: dict[str, float | None]
+    max_scored: str | None = None
+    details: Mapping[str, Any] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         """A line of ``--per-item``."""
-        head = {"id": self.id, "regime": self.regime, "selector": self.selector, "k": self.k}
-        return {**head, "picks_s": self.picks_s, **self.metrics}
+        head = {name: getattr(self, name) for name in ("id", "regime", "selector", "k", "max_scored", "picks_s")}
+        return {**head, **self.metrics, **self.details}
 
 
-@dataclass(frozen=True, slots=True)
-class ItemLabel:
-    """What the results keep of an item. ``regime`` is empty if it has none, and ``factors`` is JSON."""
-
-    id: str
-    video: int
-    regime: str
-    factors: str
-
-
-def make_batch(
-    labels: Sequence[ItemLabel], values: Floats, picks_s: Sequence[Sequence[Floats]], times_ms: Floats
-) -> pa.RecordBatch:
-    """Some items' results. All are indexed by item and then by run; the last axis of ``values`` is ``VALUES``."""
-    arrays = [
-        from_texts([label.id for label in labels]),
-        from_numbers(np.array([label.video for label in labels], dtype=np.uint64)),
-        from_texts([label.regime for label in labels]),
-        from_texts([label.factors for label in labels]),
-    ]
-    for run in range(values.shape[1]):
-        arrays.append(pa.FixedSizeListArray.from_arrays(from_numbers(values[:, run]), len(VALUES)))
-        arrays += [from_lists([by_run[run] for by_run in picks_s]), from_numbers(times_ms[:, run])]
-    return pa.RecordBatch.from_arrays(arrays, schema=schema_for(values.shape[1]))
-
-
-def schema_for(run_count: int) -> pa.Schema:
-    """``ITEM_FIELDS``, then ``RUN_FIELDS`` for each run, prefixed by its position."""
-    by_run = [(f"{run}:{name}", kind) for run in range(run_count) for name, kind in RUN_FIELDS.items()]
-    return pa.schema([*ITEM_FIELDS, *by_run])
+def make_batch(items: Mapping[str, Any], by_run: Mapping[str, Any], run_count: int) -> pa.RecordBatch:
+    """Some items' results, from ``ITEM_COLUMNS`` and from flat columns that go by item and then by run."""
+    columns = {name: pa.array(items[name], kind) for name, kind in ITEM_COLUMNS.items()}
+    lists = {name: pa.FixedSizeListArray.from_arrays(pa.array(flat), run_count) for name, flat in by_run.items()}
+    return pa.record_batch(columns | lists)
 
 
 class Results:
-    """Every run's picks and metrics for every item, in the data's order. Runs are addressed by position."""
+    """Every run's picks and figures for every item, in the data's order. Runs are addressed by position.
+
+    Attributes:
+        figures: The names of the columns of numbers.
+        metrics: Those of them that get an interval.
+    """
 
     def __init__(self, stream: IO[bytes]) -> None:
         weakref.finalize(self, stream.close)
         self._stream = stream
         self._file = pq.ParquetFile(stream, pre_buffer=False)
-        header = json.loads(self._file.schema_arrow.metadata[RESULTS_MARK.text])
-        if header["version"] > RESULTS_VERSION:
-            raise TempRelError(
-                f"{stream.name}: results format {header['version']} is newer than {RESULTS_VERSION}. Upgrade TempRel."
-            )
+        self._cache: dict[str, list[Floats]] = {}
+        schema = self._file.schema_arrow
+        header = json.loads(schema.metadata[HEADER_KEY])
         self.runs = tuple(Run(**run) for run in header["runs"])
         self.provenance = Provenance(**{**header["provenance"], "regimes": tuple(header["provenance"]["regimes"])})
         self.count: int = self._file.metadata.num_rows
+        self.figures = tuple(name for name in schema.names if name not in (*ITEM_COLUMNS, "picks_s", "details"))
+        self.metrics = tuple(n for n in self.figures if n not in (*COSTS, *COUNTS) and not n.endswith("_weight"))
 
     @classmethod
     def collect(cls, batches: Iterable[pa.RecordBatch], runs: Sequence[Run], provenance: Provenance) -> "Results":
-        """Spool batches of ``schema_for(len(runs))`` to a nameless temporary file, which no crash can leave behind."""
+        """Gather batches in memory, or when large in a nameless temporary file, which no crash can leave behind."""
         header = {"version": RESULTS_VERSION, "runs": list(map(asdict, runs)), "provenance": asdict(provenance)}
-        schema = schema_for(len(runs)).with_metadata({RESULTS_MARK.text: json.dumps(header)})
-        stream = tempfile.TemporaryFile()  # noqa: SIM115 (the results own it)
-        with pq.ParquetWriter(stream, schema, compression="zstd", write_statistics=False) as writer:
-            waiting: list[pa.RecordBatch] = []
-            waiting_rows = 0
-            for batch in batches:
-                waiting.append(batch)
-                waiting_rows += len(batch)
-                if waiting_rows >= _ROWS_AT_ONCE:
-                    writer.write_table(pa.Table.from_batches(waiting))
-                    waiting, waiting_rows = [], 0
-            if waiting:
-                writer.write_table(pa.Table.from_batches(waiting))
-        return cls(stream)
-
-    @classmethod
-    def load(cls, path: Path) -> "Results":
-        """Open a file that ``save`` wrote."""
+        stream = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115 (the results own it)
+        place, remedy = tempfile.gettempdir(), "Free some space, or set TMPDIR to a larger disk."
+        writer = None
         try:
-            return cls(path.open("rb"))
-        except FileNotFoundError as error:
-            raise TempRelError(f"{path}: no such file. Check the path.") from error
-        except (pa.ArrowInvalid, KeyError, TypeError, json.JSONDecodeError) as error:
-            raise TempRelError(f"{path}: not saved results. Write them with temprel eval --save FILE.") from error
+            for table in _gathered(batches):
+                schema = table.schema.with_metadata({HEADER_KEY: json.dumps(header)})
+                with naming_full_disk(place, remedy):
+                    writer = writer or pq.ParquetWriter(stream, schema, compression="zstd", write_statistics=False)
+                    writer.write_table(table)
+            if writer is None:
+                raise TempRelError(f"{provenance.data} has no items to evaluate.")
+            with naming_full_disk(place, remedy):
+                writer.close()
+                stream.flush()
+        except BaseException:
+            for unfinished in filter(None, (writer, stream)):
+                with suppress(OSError):
+                    unfinished.close()
+            raise
+        return cls(stream)
 
     def save(self, path: Path) -> None:
         """Copy the results to a file."""
-        with output_path(path, RESULTS_MARK) as partial, partial.open("wb") as copy:
+        with RESULTS.file(path) as partial, partial.open("wb") as copy:
             self._stream.seek(0)
             shutil.copyfileobj(self._stream, copy)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        self._stream.seek(0)
+        return Results, (io.BytesIO(self._stream.read()),)
+
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
         """Slices of the table. Those of two results about the same items line up."""
-        yield from self._file.iter_batches(_ROWS_AT_ONCE, columns=columns, use_threads=False)
+        yield from self._file.iter_batches(ROWS_AT_ONCE, columns=columns, use_threads=False)
 
-    def numbers(self, name: str) -> NDArray[Any]:
-        """One whole column of numbers."""
-        return np.concatenate([to_numpy(batch[name]) for batch in self.batches([name])])
+    def videos(self) -> NDArray[np.uint64]:
+        """A number for each item's video."""
+        return np.concatenate([batch["video"].to_numpy() for batch in self.batches(["video"])])
 
     def texts(self, name: str) -> Iterator[str]:
         """One column of text."""
         for batch in self.batches([name]):
             yield from batch[name].to_pylist()
 
-    def value_blocks(self, runs: Sequence[int], names: Sequence[str], chosen: NDArray[np.bool_]) -> Iterator[Floats]:
-        """Slices of an (items, runs, names) array of ``VALUES``, for the chosen items."""
-        columns = [f"{run}:values" for run in runs]
-        positions = [VALUES.index(name) for name in names]
-        done = 0
-        for batch in self.batches(list(dict.fromkeys(columns))):
-            rows = np.flatnonzero(chosen[done : done + len(batch)])[:, None]
-            done += len(batch)
-            tables = (to_numpy(batch[column].flatten()).reshape(-1, len(VALUES)) for column in columns)
-            yield np.stack([table[rows, positions] for table in tables], axis=1)
-
     def factors(self) -> Iterator[dict[str, FactorValue]]:
         """Each item's factors, with its ``duration_s``."""
         return map(json.loads, self.texts("factors"))
 
-    def items(self, runs: Sequence[int], chosen: NDArray[np.bool_] | None = None) -> Iterator[ItemResult]:
-        """The results of these runs, item by item."""
+    def blocks(self, figure: str, runs: Sequence[int], chosen: NDArray[np.bool_]) -> Iterator[Floats]:
+        """Slices of one figure's table, with a row for each chosen item and a column for each of these runs."""
+        whole: Iterable[Floats] = self._cache.get(figure) or (
+            batch[figure].flatten().to_numpy().reshape(len(batch), -1) for batch in self.batches([figure])
+        )
+        if self.count * len(self.runs) <= _CACHED_VALUES:
+            whole = self._cache[figure] = list(whole)
         done = 0
-        for whole in self.batches(["id", "regime", *(f"{run}:{name}" for run in runs for name in RUN_FIELDS)]):
-            batch = (
-                whole if chosen is None else whole.take(from_numbers(np.flatnonzero(chosen[done : done + len(whole)])))
-            )
+        for block in whole:
+            yield block[chosen[done : done + len(block)]].take(np.asarray(runs, np.intp), axis=1)
+            done += len(block)
+
+    def items(self, runs: Sequence[int], chosen: NDArray[np.bool_] | None = None) -> Iterator[ItemResult]:
+        """The results of these runs, item by item. Timings are left out, so that two runs give the same."""
+        figures = [name for name in self.figures if name != "ms_per_item" and not name.endswith("_weight")]
+        done = 0
+        for whole in self.batches():
+            batch = whole if chosen is None else whole.filter(chosen[done : done + len(whole)])
             done += len(whole)
             for first in range(0, len(batch), 64):
-                for row in batch.slice(first, 64).to_pylist():
-                    yield from (self._item_result(row, run) for run in runs)
+                part = batch.slice(first, 64)
+                wanted = (np.arange(len(part))[:, None] * len(self.runs) + np.asarray(runs, np.intp)).ravel()
+                names = [name for name in ("picks_s", "details") if name in part.schema.names]
+                cells = {name: part[name].flatten().take(wanted).to_pylist() for name in names}
+                table = np.column_stack([part[name].flatten().to_numpy()[wanted] for name in figures])
+                rows = np.where(np.isnan(table), None, table).tolist()  # type: ignore[call-overload]
+                ids, regimes = part["id"].to_pylist(), part["regime"].to_pylist()
+                for at, values in enumerate(rows):
+                    item, run = at // len(runs), self.runs[runs[at % len(runs)]]
+                    details = json.loads(cells["details"][at] or "{}") if "details" in cells else {}
+                    about = (ids[item], regimes[item] or None, run.selector, run.k, cells["picks_s"][at])
+                    yield ItemResult(*about, dict(zip(figures, values, strict=True)), run.max_scored, details)
 
-    def _item_result(self, row: dict[str, Any], run: int) -> ItemResult:
-        values = zip(METRICS, row[f"{run}:values"], strict=False)
-        metrics = {name: None if value != value else value for name, value in values}
-        about = self.runs[run]
-        return ItemResult(row["id"], row["regime"] or None, about.selector, about.k, row[f"{run}:picks_s"], metrics)
+
+def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
+    waiting, rows = [], 0
+    for batch in batches:
+        waiting.append(batch)
+        rows += len(batch)
+        if rows >= ROWS_AT_ONCE:
+            yield pa.Table.from_batches(waiting)
+            waiting, rows = [], 0
+    if rows:
+        yield pa.Table.from_batches(waiting)

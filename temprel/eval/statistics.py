@@ -1,26 +1,21 @@
-"""Seeded bootstraps over videos, and ranks that admit ties.
+"""Intervals from resampling videos, and ranks that admit ties. docs/metrics.md gives the method.
 
-Questions about one video are not independent, so whole videos are resampled. NaN values are left out.
+Questions about one video are not independent, so each video is left out whole, in turn. NaN values do not count.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from threadpoolctl import threadpool_limits
 
 from temprel.eval.metrics import Floats
 
-RESAMPLES = 10_000
 LEVEL = 0.95
 # Past this many videos, they are dealt into this many bundles, which are resampled in their place. The bundles are
 # as independent as the videos, so the interval keeps its meaning while time and memory stop growing.
 MAX_UNITS = 2_000
-
-_SEED = 0
-_RESAMPLES_AT_ONCE = 250
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,129 +29,120 @@ class Estimate:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Bootstrap:
-    """The means of several columns, and the same means in each resample (``draws``, one row for each column).
+class VideoSums:
+    """All that intervals need to know of a table with a row for each item and values within ``limits``.
 
-    All columns share the resamples, so differences between them are paired. ``counts`` holds each column's
-    number of items, and ``units`` the number of videos or bundles that they come from.
+    Attributes:
+        sums: Each video's weighted sum of each column.
+        weights: Each video's total weight in each column: its number of items, unless they were weighted.
+        counts: Each column's number of items.
+        products: The weighted sum over items of the product of each pair of columns.
     """
 
-    means: Floats
-    draws: Floats
+    sums: Floats
+    weights: Floats
     counts: NDArray[np.int64]
-    units: NDArray[np.int64]
+    products: Floats
+    limits: tuple[float, float]
+
+    @classmethod
+    def of(
+        cls, blocks: Iterable[tuple[Floats, Floats | float]], groups: ArrayLike, limits: tuple[float, float] = (0, 1)
+    ) -> "VideoSums":
+        """Add up consecutive slices of the table, each with its weights. ``groups`` names each item's video."""
+        videos, video_of_item = np.unique(np.asarray(groups), return_inverse=True)
+        units = max(1, min(len(videos), MAX_UNITS))
+        totals: list[Floats] = []
+        done = 0
+        for block, given in blocks:
+            weights, values = np.where(np.isnan(block), 0, given), np.nan_to_num(block)
+            width = block.shape[1]
+            cells = (video_of_item[done : done + len(block), None] % units * width + np.arange(width)).ravel()
+            done += len(block)
+            weighted = weights * values
+            parts = [np.bincount(cells, part.ravel(), units * width).reshape(units, -1) for part in (weighted, weights)]
+            parts += [np.count_nonzero(weights, axis=0), weighted.T @ values]
+            totals = list(map(np.add, totals, parts)) if totals else parts
+            limits = min(limits[0], values.min(initial=limits[0])), max(limits[1], values.max(initial=limits[1]))
+        return cls(totals[0], totals[1], totals[2].astype(np.int64), totals[3], limits)
 
     def estimates(self, level: float = LEVEL) -> list[Estimate]:
-        """Each column's mean with its percentile interval."""
-        ordered = np.sort(self.draws, axis=1)
-        # A resample may hold no defined value. Its NaN sorts last and is passed over.
-        last = np.maximum(np.count_nonzero(~np.isnan(ordered), axis=1) - 1, 0)
-        tail = np.floor(last * (1 - level) / 2).astype(np.intp)
-        columns = np.arange(len(ordered))
-        lows, highs = (np.where(self.units > 1, ordered[columns, at], np.nan) for at in (tail, last - tail))
-        # Rounding alone can put the mean of a constant column outside its own interval.
-        lows, highs = np.minimum(lows, self.means), np.maximum(highs, self.means)
-        return list(map(Estimate, self.means.tolist(), lows.tolist(), highs.tolist(), self.counts.tolist()))
+        """Each column's mean with its interval."""
+        return _estimates(self.sums, self.weights, self.counts, self.products.diagonal(), self.limits, level)
 
-    def take(self, columns: ArrayLike) -> "Bootstrap":
+    def differences(self, column: int, level: float = LEVEL) -> list[Estimate]:
+        """Each column minus one of them, paired. There is none (``n`` is 0) for a column defined on other items."""
+        weights = self.weights * (self.weights == self.weights[:, [column]]).all(axis=0)
+        sums = (self.sums - self.sums[:, [column]]) * (weights > 0)
+        squares = self.products.diagonal() + self.products[column, column] - 2 * self.products[column]
+        span = self.limits[1] - self.limits[0]
+        found = _estimates(sums, weights, self.counts * weights.any(axis=0), squares, (-span, span), level)
+        found[column] = Estimate(found[column].mean, math.nan, math.nan, found[column].n)
+        return found
+
+    def rank_ranges(self, level: float = LEVEL) -> list[tuple[int, int]]:
+        """Each column's best and worst rank. One outranks another when their difference's interval lies above zero."""
+        count = len(self.counts)
+        beats = np.array([[gap.low > 0 for gap in self.differences(b, level)] for b in range(count)]).T
+        beats = beats.reshape(count, count)
+        return list(zip((1 + beats.sum(axis=0)).tolist(), (count - beats.sum(axis=1)).tolist(), strict=True))
+
+    def take(self, columns: ArrayLike) -> "VideoSums":
         """Only these columns, in this order."""
         at = np.asarray(columns, dtype=np.intp)
-        return Bootstrap(self.means[at], self.draws[at], self.counts[at], self.units[at])
-
-    def exp(self) -> "Bootstrap":
-        """Geometric means, from means of logarithms."""
-        return Bootstrap(np.exp(self.means), np.exp(self.draws), self.counts, self.units)
-
-    def minus(self, column: int) -> "Bootstrap":
-        """Every column less one of them. All must be defined on the same items."""
-        return Bootstrap(self.means - self.means[column], self.draws - self.draws[column], self.counts, self.units)
+        return VideoSums(self.sums[:, at], self.weights[:, at], self.counts[at], self.products[at][:, at], self.limits)
 
 
-def bootstrap(blocks: Iterable[Floats], groups: ArrayLike, columns: int) -> Bootstrap:
-    """Resample videos.
+def _estimates(
+    sums: Floats, weights: Floats, counts: NDArray[np.int64], squares: Floats, limits: tuple[float, float], level: float
+) -> list[Estimate]:
+    from scipy.special import stdtrit
+
+    tail, videos, total = (1 - level) / 2, np.count_nonzero(weights, axis=0), weights.sum(axis=0)
+    with np.errstate(all="ignore"):
+        means = sums.sum(axis=0) / total
+        without_each = (sums.sum(axis=0) - sums) / (total - weights)
+        variance = (videos - 1) / videos * ((without_each - means) ** 2).sum(axis=0)
+        # Videos of unequal size count as fewer (Kish).
+        video_size = (weights**2).sum(axis=0) / total
+        spread = stdtrit(np.maximum(total / video_size - 1, 1), 1 - tail) * np.sqrt(variance)
+        # The spread seen says nothing of items unlike all those seen, so each arm also allows for the share of them
+        # that could have been missed. Items count as whole videos until they are seen to vary within videos.
+        unit = max(limits[0] ** 2, limits[1] ** 2)
+        design_effect = (variance * total**2 + unit * video_size) / (squares - total * means**2 + unit)
+        unseen = 1 - tail ** (np.maximum(design_effect, 1) / total)
+        lows = np.maximum(means - np.hypot(spread, unseen * (means - limits[0])), limits[0])
+        highs = np.minimum(means + np.hypot(spread, unseen * (limits[1] - means)), limits[1])
+    return [
+        Estimate(mean, min(low, mean), max(high, mean), n) if enough else Estimate(mean, math.nan, math.nan, n)
+        for mean, low, high, n, enough in zip(
+            *(a.tolist() for a in (means, lows, highs, counts, videos > 1)), strict=True
+        )
+    ]
+
+
+def mean_interval(
+    values: ArrayLike,
+    groups: ArrayLike,
+    level: float = LEVEL,
+    *,
+    weights: ArrayLike = 1.0,
+    limits: tuple[float, float] = (0, 1),
+) -> Estimate:
+    """The mean of per-item values, with its interval.
 
     Args:
-        blocks: Consecutive slices of a table with one row for each item. Only one is held at a time.
-        groups: The video of each item.
-        columns: The width of the table.
+        values: One for each item.
+        groups: Each item's video.
+        level: The share of such intervals that hold the true mean.
+        weights: For a weighted mean, such as a ratio of two sums.
+        limits: The least and most that a value could be. They widen to hold the values given.
     """
-    videos, video_of_item = np.unique(np.asarray(groups), return_inverse=True)
-    unit_count = max(1, min(len(videos), MAX_UNITS))
-    sums, counts = np.zeros((unit_count, columns)), np.zeros((unit_count, columns))
-    done = 0
-    for block in blocks:
-        cells = (video_of_item[done : done + len(block), None] % unit_count * columns + np.arange(columns)).ravel()
-        defined = ~np.isnan(block.ravel())
-        np.add.at(sums.ravel(), cells[defined], block.ravel()[defined])
-        np.add.at(counts.ravel(), cells[defined], 1.0)
-        done += len(block)
-    draws = np.empty((columns, RESAMPLES))
-    # Most columns are defined on the same items, so their counts need resampling only once.
-    patterns: dict[bytes, int] = {}
-    pattern_of = [patterns.setdefault(column.tobytes(), len(patterns)) for column in counts.T]
-    distinct_counts = np.array([np.frombuffer(pattern) for pattern in patterns])
-    # On a busy machine, BLAS threads that wait for each other make these small products twenty times slower.
-    with np.errstate(invalid="ignore"), threadpool_limits(1, "blas"):
-        for first in range(0, RESAMPLES, _RESAMPLES_AT_ONCE):
-            part = slice(first, first + _RESAMPLES_AT_ONCE)
-            weights = _multiplicities(unit_count)[part].T.astype(np.float64)
-            draws[:, part] = (sums.T @ weights) / (distinct_counts @ weights)[pattern_of]
-        means = sums.sum(axis=0) / counts.sum(axis=0)
-    return Bootstrap(means, draws, counts.sum(axis=0).astype(np.int64), np.count_nonzero(counts, axis=0))
-
-
-@lru_cache(maxsize=4)
-def _multiplicities(unit_count: int) -> NDArray[np.uint8]:
-    """How often each resample draws each unit."""
-    rng = np.random.default_rng(_SEED)
-    table = np.empty((RESAMPLES, unit_count), dtype=np.uint8)
-    offsets = np.arange(_RESAMPLES_AT_ONCE)[:, None] * unit_count
-    for part in np.split(table, RESAMPLES // _RESAMPLES_AT_ONCE):
-        drawn = rng.integers(unit_count, size=part.shape) + offsets
-        part[:] = np.bincount(drawn.ravel(), minlength=part.size).reshape(part.shape)
-    return table
-
-
-def mean_interval(values: ArrayLike, groups: ArrayLike, level: float = LEVEL) -> Estimate:
-    """The mean of per-item values, with its interval. ``groups`` names each item's video."""
-    column = np.asarray(values, dtype=np.float64)
-    defined = ~np.isnan(column)
-    return bootstrap([column[defined, None]], np.asarray(groups)[defined], 1).estimates(level)[0]
+    column, weighting = np.asarray(values, dtype=np.float64), np.asarray(weights, dtype=np.float64)
+    return VideoSums.of([(column[:, None], weighting[..., None])], groups, limits).estimates(level)[0]
 
 
 def paired_interval(a: ArrayLike, b: ArrayLike, groups: ArrayLike, level: float = LEVEL) -> Estimate:
     """The mean of ``a - b`` over the items where both are defined, with its interval."""
-    return mean_interval(np.asarray(a, dtype=np.float64) - np.asarray(b, dtype=np.float64), groups, level)
-
-
-def rank_ranges(scores: Bootstrap, level: float = LEVEL) -> list[tuple[int, int]]:
-    """The best and worst rank that the data allows each column, where higher is better.
-
-    One column outranks another only when their paired difference survives Holm's correction for all the pairs.
-    """
-    count = len(scores.means)
-    firsts, seconds = np.triu_indices(count, 1)
-    gaps = scores.means[firsts] - scores.means[seconds]
-    p_values = _p_values(scores, firsts, seconds)
-    order = np.argsort(p_values, kind="stable")
-    passes = p_values[order] <= (1 - level) / np.arange(len(order), 0, -1)
-    separated = order[np.logical_and.accumulate(passes)]
-    winners = np.where(gaps > 0, firsts, seconds)[separated]
-    losers = np.where(gaps > 0, seconds, firsts)[separated]
-    beaten_by, beats = np.bincount(losers, minlength=count), np.bincount(winners, minlength=count)
-    return list(zip((1 + beaten_by).tolist(), (count - beats).tolist(), strict=True))
-
-
-def _p_values(scores: Bootstrap, firsts: NDArray[np.intp], seconds: NDArray[np.intp]) -> Floats:
-    """Two-sided t tests on bootstrap standard errors, since corrected levels lie too far out for percentiles."""
-    from scipy.special import stdtr
-
-    units = int(scores.units.min()) if len(firsts) else 0
-    if units < 2:
-        return np.ones(len(firsts))
-    draws = scores.draws[:, ~np.isnan(scores.draws).any(axis=0)]
-    errors = np.array([np.std(draws[a] - draws[b]) for a, b in zip(firsts, seconds, strict=True)])
-    t = np.abs(scores.means[firsts] - scores.means[seconds]) / np.maximum(errors * np.sqrt(units / (units - 1)), 1e-12)
-    # A few videos that happen to agree have no spread, yet prove no more than as many coins landing alike.
-    p_values: Floats = np.maximum(2 * stdtr(units - 1, -t), 0.5 ** (units - 1))
-    return p_values
+    gaps = np.asarray(a, dtype=np.float64) - np.asarray(b, dtype=np.float64)
+    return mean_interval(gaps, groups, level, limits=(-1, 1))

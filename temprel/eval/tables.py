@@ -1,195 +1,193 @@
-"""What the leaderboard's tables say, apart from how each format draws them."""
+"""A leaderboard's rows as tables: one for each budget in a terminal, and one for all budgets in a paper."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
-from temprel.eval.leaderboard import FramesNeeded, Leaderboard
+from temprel.errors import unknown_name
+from temprel.eval import cells
+from temprel.eval.curves import FramesNeeded
+from temprel.eval.results import COSTS, COUNTS
 from temprel.eval.rows import ALL, Row
-from temprel.eval.statistics import Estimate
+from temprel.tables import Column, Table, fits
 
-ABSENT = "-"
-OURS_MARK = "*"
-_PLAIN_METRICS = {"any_hit": "any hit", "solved": "solved", "precision": "precision", "localization_ap": "loc. AP"}
+REGIMES = "regimes"
 
-
-@dataclass(frozen=True, slots=True)
-class Column:
-    """A column of cells. Neighbours with the same ``group`` share a heading; ``short`` is for narrow terminals."""
-
-    heading: str
-    cells: Sequence[str]
-    group: str = ""
-    short: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class Table:
-    """One line for each selector. ``ranks`` is empty in a table that does not rank."""
-
-    title: str
-    selectors: Sequence[str]
-    columns: Sequence[Column]
-    ranks: Sequence[str] = ()
+_HEADINGS = {
+    "localization_ap": "localization AP",
+    "localization_auc": "localization AUC",
+    "signal_ap": "signal AP",
+    "ukss": "UKSS",
+    "scored_share": "scored",
+    "ms_per_item": "ms",
+}
+# What a terminal shows beside the defaults, while there is room.
+_EXTRAS = ("solved", "precision", "localization_ap", "ukss", "any_hit")
 
 
-def heading(board: Leaderboard) -> str:
-    """The data and settings in one line."""
-    about = board.provenance
-    parts = [
-        " ".join(filter(None, (about.data, about.tier, about.split))),
-        f"{board.results.count:,} items",
-        f"tolerance {about.tolerance_s:g} s",
-        f"scorer {about.scorer}" if about.scorer else "",
-        f"digest {about.digest[:8]}",
-    ]
-    return ", ".join(filter(None, parts))
+def heading_of(name: str) -> str:
+    """A figure's name in words."""
+    return _HEADINGS.get(name, name.replace("_", " "))
 
 
-def main_tables(board: Leaderboard) -> list[Table]:
-    """For each K, the ranking; then the differences from the baseline, if there is one."""
-    tables = []
-    for k in board.ks:
-        rows = _aligned([row for row in board.rows if row.k == k])
-        tables.append(_ranking(rows, k))
-        if board.baseline and rows[ALL][0].difference:
-            tables.append(_differences(rows, f"K = {k}: hit rate less that of {board.baseline}, paired"))
-    return tables
+def check_columns(columns: Iterable[str], metrics: Sequence[str], regimes: Sequence[str]) -> None:
+    """A column is a figure, a regime, ``regimes`` for each of them, or ``METRIC:REGIME``."""
+    places = [*regimes, REGIMES]
+    known = [*metrics, *COSTS, *COUNTS, "rank", "difference", *places]
+    for column in columns:
+        figure, _, place = column.partition(":")
+        if column not in known and not (figure in (*metrics, "difference") and place in places):
+            raise unknown_name("column", column, known)
 
 
-def factor_tables(board: Leaderboard, factor: str) -> list[Table]:
-    """For each K, hit rate at each level of a factor."""
-    by_level = board.by(factor)
-    tables = []
-    for k in board.ks:
-        overall = [row for row in board.rows if (row.k, row.regime) == (k, ALL)]
-        order = {row.selector: place for place, row in enumerate(overall)}
-        levels: dict[str, list[Row]] = {}
-        for row in sorted((row for row in by_level if row.k == k), key=lambda row: order[row.selector]):
-            levels.setdefault(row.regime, []).append(row)
-        columns = [
-            Column(f"n={rows[0].n}", [with_margin(row.metrics.get("hit_rate")) for row in rows], group=level)
-            for level, rows in levels.items()
+class Tables:
+    """Lays out the rows over all items, and those of each regime. ``metric`` is the one that ranks."""
+
+    def __init__(self, rows: Sequence[Row], metric: str, baseline: str | None) -> None:
+        self._metric, self._baseline = metric, baseline
+        self._rows = {(row.name, row.k, row.regime): row for row in rows}
+        self._overall = [row for row in rows if row.regime == ALL]
+        self._ks = sorted({row.k for row in rows})
+        self._regimes = list(dict.fromkeys(row.regime for row in rows if row.regime != ALL))
+
+    def by_budget(self, columns: Sequence[str] = ()) -> list[Table]:
+        """For each K, the ranking; then the differences from the baseline, if there is one."""
+        tables = []
+        by_regime = len(self._regimes) > 1
+        for k in self._ks:
+            rows = [row for row in self._overall if row.k == k]
+            names = [row.name for row in rows]
+            lead = [Column("rank", list(map(cells.rank_text, rows))), _name_column(rows)]
+            chosen = columns or [*self._defaults(rows), "scored_share", *[REGIMES] * by_regime]
+            table = Table([*lead, *self._columns(chosen, names, k, hide_empty=not columns)], f"K = {k}", keys=2)
+            for extra in () if columns else (*(() if by_regime else _EXTRAS), "ms_per_item"):
+                wider = replace(table, columns=[*table.columns, *self._columns([extra], names, k, hide_empty=True)])
+                table = wider if fits(wider) else table
+            tables.append(table)
+            if any(row.difference for row in rows):
+                gaps = self._columns(["difference", *[f"difference:{REGIMES}"] * by_regime], names, k)
+                title = f"K = {k}: {heading_of(self._metric)} minus that of {self._baseline}, paired"
+                tables.append(Table([lead[1], *gaps], title))
+        return tables
+
+    def for_paper(self, columns: Sequence[str] = ()) -> Table:
+        """One table, with a group of columns for each budget."""
+        if not columns:
+            frugal = any(0 < (row.scored_share or 0) < 1 or row.max_scored for row in self._overall)
+            columns = [
+                *self._defaults(self._overall),
+                *["scored_share"] * frugal,
+                *["difference"] * bool(self._baseline),
+            ]
+        title = heading_of(self._metric).capitalize() + " by budget"
+        return self._joined(title, lambda names, k: self._columns(columns, names, k))
+
+    def by_factor(self, factor: str, rows: Sequence[Row], *, joined: bool) -> list[Table]:
+        """The ranking metric at each level of a factor, from rows whose ``regime`` is a level."""
+        found = {(row.name, row.k, row.regime): row for row in rows}
+        sizes = {row.regime: row.n for row in rows}
+
+        def columns(names: Sequence[str], k: int) -> list[Column]:
+            return [
+                self._column(self._metric, [found.get((name, k, level)) for name in names], f"{level} (n={n})", 2, True)
+                for level, n in sizes.items()
+            ]
+
+        return self._across(f"{heading_of(self._metric)} by {factor}", columns, joined)
+
+    def by_cap(self, *, joined: bool) -> list[Table]:
+        """The ranking metric of each selector under each cap, if any ran under several."""
+        found = {(row.selector, row.k, row.max_scored): row for row in self._overall}
+        shares: dict[str | None, float] = {None: 2.0}
+        for row in self._overall:
+            shares[row.max_scored] = max(shares.get(row.max_scored, 0), row.scored_share or 0)
+        capped = {row.selector: replace(row, name=row.selector) for row in self._overall if row.max_scored}
+        caps = sorted({cap for selector, _, cap in found if selector in capped}, key=shares.__getitem__)
+
+        def columns(names: Sequence[str], k: int) -> list[Column]:
+            return [
+                self._column(self._metric, [found.get((name, k, cap)) for name in names], cap or "100%", 3, True)
+                for cap in caps
+            ]
+
+        title = f"{heading_of(self._metric)} by the most frames scored"
+        return self._across(title, columns, joined, list(capped.values())) if len(caps) > 1 else []
+
+    def _across(
+        self, title: str, columns: Callable[[Sequence[str], int], list[Column]], joined: bool, rows: Sequence[Row] = ()
+    ) -> list[Table]:
+        if joined:
+            return [self._joined(title.capitalize(), columns, rows)]
+        by_k = {k: rows or [row for row in self._overall if row.k == k] for k in self._ks}
+        return [
+            Table([_name_column(of), *columns([row.name for row in of], k)], f"K = {k}: {title}")
+            for k, of in by_k.items()
         ]
-        tables.append(Table(f"K = {k}: hit rate by {factor}", [_name(row) for row in overall], columns))
-    return tables
+
+    def _joined(
+        self, title: str, columns: Callable[[Sequence[str], int], list[Column]], rows: Sequence[Row] = ()
+    ) -> Table:
+        """Rows go by their rank at the smallest budget that they ran at."""
+        first: dict[str, Row] = {}
+        for row in rows or sorted(self._overall, key=lambda row: row.rank is None):
+            first.setdefault(row.name, row)
+        grouped = [
+            replace(column, group=", ".join(filter(None, (f"K = {k}", column.group))))
+            for k in self._ks
+            for column in columns(list(first), k)
+        ]
+        return Table([_name_column(first.values()), *grouped], title)
+
+    def _defaults(self, rows: Sequence[Row]) -> list[str]:
+        """The ranking metric, and whatever would make it misleading if it were left out."""
+        # On clips with fewer candidates than K even uniform falls short, which says nothing about any selector.
+        usual = {row.k: row.frames or 0 for row in rows if row.name == "uniform"}
+        short = any(row.rank and (row.frames or 0) < usual.get(row.k, row.k) - 0.05 for row in rows)
+        counts = [name for name in ("missing", "unparsed", "refused") if any(row.counts.get(name) for row in rows)]
+        others = [name for name in ("hit_rate", "accuracy") if any(name in row.metrics for row in rows)]
+        return list(dict.fromkeys([self._metric, *others, *counts, *["frames"] * short]))
+
+    def _columns(self, chosen: Sequence[str], names: Sequence[str], k: int, hide_empty: bool = False) -> list[Column]:
+        columns = []
+        for entry in chosen:
+            figure, _, place = (self._metric, "", entry) if entry in (*self._regimes, REGIMES) else entry.partition(":")
+            for regime in self._regimes if place == REGIMES else [place or ALL]:
+                rows = [self._rows.get((name, k, regime)) for name in names]
+                if place:
+                    column = self._column(figure, rows, regime, 2, False)
+                    columns.append(replace(column, group=f"{heading_of(figure)} by regime"))
+                else:
+                    columns.append(self._column(figure, rows, heading_of(figure), 3, figure == self._metric))
+        return [column for column in columns if not hide_empty or set(column.cells) != {cells.ABSENT}]
+
+    def _column(self, figure: str, rows: Sequence[Row | None], heading: str, digits: int, margin: bool) -> Column:
+        def text(row: Row) -> str:
+            if figure == "rank":
+                return cells.rank_text(row)
+            if figure == "difference":
+                return cells.interval_text(row.difference) if digits > 2 else cells.with_margin(row.difference, "+")
+            if figure in (*COSTS, *COUNTS):
+                return cells.cost_text(figure, getattr(row, figure) if figure in COSTS else row.counts.get(figure))
+            estimate = row.metrics.get(figure)
+            return cells.with_margin(estimate, digits=digits) if margin else cells.mean_text(estimate, digits)
+
+        means = {
+            at: round(row.metrics[figure].mean, digits)
+            for at, row in enumerate(rows)
+            if row and row.rank and figure in row.metrics
+        }
+        best = [at for at, mean in means.items() if mean == max(means.values())]
+        return Column(heading, [text(row) if row else cells.ABSENT for row in rows], bold=best)
 
 
 def frames_table(needs: Sequence[FramesNeeded]) -> Table:
     """The budget at which each selector reaches a hit rate."""
     columns = [
+        Column("selector", [need.selector for need in needs]),
         Column("reached at K", [str(need.k or f"> {need.largest_k}") for need in needs]),
-        Column(
-            "interpolated", [ABSENT if need.interpolated_k is None else f"{need.interpolated_k:.1f}" for need in needs]
-        ),
+        Column("interpolated", [cells.cost_text("frames", need.interpolated_k) for need in needs]),
     ]
-    return Table(f"Frames needed for a hit rate of {needs[0].hit_rate:g}", [need.selector for need in needs], columns)
+    return Table(columns, f"Frames needed for a hit rate of {needs[0].hit_rate:g}")
 
 
-def notes(board: Leaderboard) -> list[str]:
-    """How to read the tables, and what they leave out."""
-    overall = [row for row in board.rows if row.regime == ALL]
-    lines = ["Intervals (±) are 95%, resampling videos. A range of ranks is a tie (Holm, 5%)."]
-    if any(row.ours for row in overall):
-        lines.append(f"{OURS_MARK} Designed by the benchmark's authors.")
-    if any(not run.ranked for run in board.runs):
-        lines.append("oracle reads the evidence; it bounds hit rate only and is not ranked.")
-    count = board.results.count
-    with_evidence, localized = (
-        max(row.metrics[name].n if name in row.metrics else 0 for row in overall)
-        for name in ("hit_rate", "localization_ap")
-    )
-    if with_evidence < count:
-        lines.append(f"{count - with_evidence:,} of {count:,} items have no evidence and are left out.")
-    if 0 < localized < with_evidence:
-        lines.append(f"{with_evidence - localized:,} items with no candidate in evidence are left out of localization.")
-    return lines
-
-
-def rank_text(row: Row) -> str:
-    """A rank such as ``1``, or a tie such as ``2-4``."""
-    if row.rank is None:
-        return ""
-    return str(row.rank) if row.rank == row.worst_rank else f"{row.rank}-{row.worst_rank}"
-
-
-def _aligned(rows: Sequence[Row]) -> dict[str, list[Row]]:
-    """One budget's rows by regime, each in the overall order."""
-    order = {row.selector: place for place, row in enumerate(rows) if row.regime == ALL}
-    by_regime: dict[str, list[Row]] = {}
-    for row in sorted(rows, key=lambda row: order[row.selector]):
-        by_regime.setdefault(row.regime, []).append(row)
-    return by_regime
-
-
-def _ranking(rows: dict[str, list[Row]], k: int) -> Table:
-    overall = rows[ALL]
-    regimes = [name for name in rows if name != ALL]
-    columns = [
-        Column(ALL, [_mean(row, "hit_rate", 3) for row in overall], "hit rate"),
-        Column("±", [_margin(row.metrics.get("hit_rate")) for row in overall], "hit rate"),
-    ]
-    if len(regimes) > 1:
-        shorts = _abbreviations(regimes)
-        for metric, group in (("hit_rate", "hit rate by regime"), ("localization_ap", "localization AP")):
-            if any(metric in row.metrics for row in overall):
-                columns += [
-                    Column(name, [_mean(row, metric, 2) for row in rows[name]], group, shorts[name]) for name in regimes
-                ]
-    else:
-        columns += [Column(text, [_mean(row, name, 3) for row in overall]) for name, text in _PLAIN_METRICS.items()]
-        columns.append(Column("UKSS", [_mean(row, "ukss", 3) for row in overall]))
-    if any(row.ms_per_item is not None for row in overall):
-        columns.append(Column("ms", [_milliseconds(row.ms_per_item) for row in overall]))
-    # On clips with fewer candidates than K even uniform falls short, which says nothing about any selector.
-    usual = next((row.frames for row in overall if row.selector == "uniform"), k)
-    names = [_name(row) + (f" ({row.frames:.1f} frames)" if row.frames < usual - 1e-9 else "") for row in overall]
-    return Table(f"K = {k}", names, columns, [rank_text(row) for row in overall])
-
-
-def _differences(rows: dict[str, list[Row]], title: str) -> Table:
-    columns = [Column(ALL, [interval_text(row.difference) for row in rows[ALL]])]
-    if len(rows) > 2:
-        shown = {name: level for name, level in rows.items() if name != ALL}
-        columns += [Column(name, [with_margin(row.difference, "+") for row in level]) for name, level in shown.items()]
-    return Table(title, [_name(row) for row in rows[ALL]], columns)
-
-
-def _abbreviations(names: Sequence[str]) -> dict[str, str]:
-    for length in range(4, max(map(len, names)) + 1):
-        if len({name[:length] for name in names}) == len(names):
-            return {name: name[:length] for name in names}
-    return {name: name for name in names}
-
-
-def _name(row: Row) -> str:
-    return row.selector + (OURS_MARK if row.ours else "")
-
-
-def _mean(row: Row, metric: str, digits: int) -> str:
-    return f"{row.metrics[metric].mean:.{digits}f}" if metric in row.metrics else ABSENT
-
-
-def _margin(estimate: Estimate | None, digits: int = 3) -> str:
-    """The longer arm of the interval, without its leading zero."""
-    if estimate is None or math.isnan(estimate.low):
-        return ABSENT
-    return f"{max(estimate.high - estimate.mean, estimate.mean - estimate.low, 0):.{digits}f}".removeprefix("0")
-
-
-def with_margin(estimate: Estimate | None, sign: str = "") -> str:
-    if estimate is None:
-        return ABSENT
-    return f"{estimate.mean:{sign}.2f}" + ("" if math.isnan(estimate.low) else f"±{_margin(estimate, 2)}")
-
-
-def interval_text(estimate: Estimate | None) -> str:
-    if estimate is None:
-        return ABSENT
-    return f"{estimate.mean:+.3f}" + (
-        "" if math.isnan(estimate.low) else f" [{estimate.low:+.3f}, {estimate.high:+.3f}]"
-    )
-
-
-def _milliseconds(value: float | None) -> str:
-    return ABSENT if value is None else f"{value:.{2 if value < 10 else 0}f}"
+def _name_column(rows: Iterable[Row]) -> Column:
+    return Column("selector", list(map(cells.name_text, rows)))
