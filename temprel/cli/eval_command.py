@@ -47,10 +47,11 @@ def command(data: str, tier: str | None, split: str | None, **options: Any) -> N
     check_factors(output.factors, source.items(options["regimes"] or None, embeddings=False))
     regimes = [name for name in source.regimes if name in options["regimes"] or not options["regimes"]]
     parse_columns(output.columns, output.format, METRICS, regimes)
+    sweep_is_free = caps == [None] or "relevance" in source.inputs
     board = evaluate(
         source,
         sweep_k=bool(output.report or output.frames_for) or (output.axis(caps) == "k" and len(options["k"]) < 3),
-        sweep_scored=len(caps) == 1 and (bool(output.report) or output.axis(caps) == "scored"),
+        sweep_scored=len(caps) == 1 and (bool(output.report and sweep_is_free) or output.axis(caps) == "scored"),
         **options,
     )
     output.deliver(board, source, caps, options["scorer"])

@@ -1,6 +1,7 @@
 """Running selectors over a dataset."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,6 +24,7 @@ from temprel.measure.source import CandidateSource
 from temprel.progress import notice
 from temprel.selectors.registry import SelectorLike, resolve
 from temprel.selectors.spec import without_local_paths
+from temprel.splits.item import Item
 from temprel.splits.source import Data, open_source
 
 if TYPE_CHECKING:
@@ -82,13 +84,13 @@ def evaluate(
         raise TempRelError("baseline takes the name of a row. List a function among the selectors, and give its name.")
     if metric not in (None, *(known := (*METRICS, *(reading.columns if reading else ())))):
         raise unknown_name("metric", str(metric), known)
-    specs, wanted_regimes = several(selectors), list(dict.fromkeys(several(regimes)))
+    specs, regimes = several(selectors), list(dict.fromkeys(several(regimes)))
     named = resolve_all(specs)
     supplied = [
         group for path in dict.fromkeys(map(Path, several(predictions))) for group in read_predictions(path, ks)
     ]
     source = open_source(data, tier=tier, split=split)
-    chunks = source.chunks(wanted_regimes or None)
+    chunks = source.chunks(regimes)
     ks = ks or sorted({group.k for group in supplied}) or list(DEFAULT_KS)
 
     supplied_baseline = baseline in (None, "uniform", ORACLE, *(group.selector for group in supplied))
@@ -112,16 +114,21 @@ def evaluate(
     entries = entries_for(candidates, supplied, rows, ks, reading, sweep_k=sweep_k, sweep_scored=sweep_scored)
     runs, run_selectors, inputs = zip(*((entry.run, entry.selector, entry.inputs) for entry in entries), strict=True)
     job = Job(runs, run_selectors, inputs, candidates.loader, float(tolerance_s), candidates.has_candidates, reading)
-    provenance = _provenance(candidates, wanted_regimes, job)
 
-    total = sum(source.regime_counts[name] for name in wanted_regimes) or source.count
-    items = source.items(wanted_regimes or None, embeddings=False)
+    items: Iterable[Item] = source.items(regimes, embeddings=False)
+    total = sum(source.regime_counts[name] for name in regimes) or source.count
+    held = regimes
     if reading and reading.ids is not None:
-        total, items = len(reading.ids), (item for item in items if item.id in reading.ids)
+        items = [item for item in items if item.id in reading.ids]
+        total, held = len(items), [item.regime or "" for item in items]
+    provenance = provenance_of(candidates, held, job.tolerance_s, any(each.uses_model for each in inputs))
+    origins = sorted({"measured" if each.measured else "supplied" for each in inputs if each.names})
+    curves = CURVES_OF_TIER.get(source.tier) or " and ".join(origins) or None
+    provenance = replace(provenance, curves=curves, reader=reading.about if reading else None)
     if reading or any(each.measured for each in inputs):
         source.check_videos(items=items)
     if workers is None and scheduler is None:
-        workers = default_workers(job, total, next(source.items(wanted_regimes or None, embeddings=False)))
+        workers = default_workers(job, total, next(source.items(regimes, embeddings=False)))
     with source.unchanged():
         results = Results.collect(
             run_job(job, tasks_for(chunks, supplied), total, workers, scheduler), runs, provenance
@@ -142,28 +149,27 @@ def _warn_of_unreachable_items(board: Leaderboard) -> None:
         )
 
 
-def _provenance(candidates: CandidateSource, regimes: Sequence[str], job: Job) -> Provenance:
+def provenance_of(
+    candidates: CandidateSource, regimes: Sequence[str], tolerance_s: float, uses_model: bool
+) -> Provenance:
+    """The data and the scorer behind a run on these regimes, or on all if there are none."""
     source, origin = candidates.source, candidates.source.provenance
-    uses_model = any(inputs.uses_model for inputs in job.inputs)
     if candidates.loader.scorer is not None and not uses_model and "relevance" in candidates.stored:
         raise TempRelError(
             f"The scorer has no effect: {origin.name} already holds the relevance curves that would be used.\n"
             "Leave it out, or choose the tier videos."
         )
     scorer = candidates.model.name if uses_model else origin.scorer
-    origins = {"measured" if inputs.measured else "supplied" for inputs in job.inputs if inputs.names}
     return Provenance(
         data=origin.name,
         digest=origin.digest,
         tier=source.tier,
         split=source.split,
         regimes=tuple(name for name in source.regimes if name in regimes or not regimes),
-        tolerance_s=job.tolerance_s,
+        tolerance_s=tolerance_s,
         format_version=origin.format_version,
         generator_version=origin.generator_version,
         scorer=scorer and without_local_paths(scorer),
         scorer_revision=candidates.model.revision if uses_model else origin.scorer_revision,
-        curves=CURVES_OF_TIER.get(source.tier) or " and ".join(sorted(origins)) or None,
         command=origin.command,
-        reader=job.reading.about if job.reading else None,
     )

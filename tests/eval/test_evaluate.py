@@ -1,6 +1,7 @@
 import json
 import math
 import os
+import re
 import shutil
 import threading
 
@@ -10,7 +11,9 @@ import pytest
 from temprel.errors import TempRelError
 from temprel.eval import dispatch
 from temprel.eval.evaluate import evaluate
+from temprel.eval.merge import merge
 from temprel.eval.metrics import score_picks
+from temprel.files import sha256_of
 from temprel.measure.score import score
 from temprel.selectors.selector import declare
 from temprel.splits.source import open_source
@@ -65,8 +68,8 @@ def test_a_cluster_changes_nothing(items_file):
     assert remote.rows == evaluate(items_file, "random", k=4).rows
 
 
-def test_a_pool_starts_only_when_it_pays_and_the_selector_can_travel(tmp_path, monkeypatch):
-    data, here, lock = write_lines(tmp_path / "items.jsonl", toy_items(270)), os.getpid(), threading.Lock()
+def test_the_size_of_a_job_decides_on_a_pool_for_all_its_items(items_file, monkeypatch):
+    here, lock = os.getpid(), threading.Lock()
 
     def where(candidates, k):
         return [int(os.getpid() != here)]
@@ -75,12 +78,11 @@ def test_a_pool_starts_only_when_it_pays_and_the_selector_can_travel(tmp_path, m
         with lock:
             return where(candidates, k)
 
-    monkeypatch.setattr(dispatch, "_POOL_WORTH_S", 1000)
-    assert picks_of(evaluate(data, where, k=1), "where", 1) == [[0]] * 270
-    monkeypatch.setattr(dispatch, "_POOL_WORTH_S", 0)
     monkeypatch.setattr("loky.cpu_count", lambda: 2)
-    assert picks_of(evaluate(data, where, k=1), "where", 1) == [[0]] * 256 + [[1]] * 14
-    assert picks_of(evaluate(data, locked, k=1), "locked", 1) == [[0]] * 270
+    assert picks_of(evaluate(items_file, where, k=1), "where", 1) == [[0]] * 140
+    monkeypatch.setattr(dispatch, "_POOL_WORTH_SELECTIONS", 140 * 3)
+    assert picks_of(evaluate(items_file, where, k=1), "where", 1) == [[1]] * 140
+    assert picks_of(evaluate(items_file, locked, k=1), "locked", 1) == [[0]] * 140
 
 
 @pytest.mark.parametrize(
@@ -120,7 +122,7 @@ def test_authors_selectors_are_marked_and_adaptive_ones_show_their_frames(items_
 
     board = evaluate(items_file, frugal, k=8)
     assert board.row("frugal", 8).frames == 2
-    assert "frugal* (2.0 frames)" in str(board)
+    assert re.search(r"hit rate +frames.*frugal\* +[\d.]+ ±[\d.]+ +2\.0 ", str(board), re.DOTALL)
     assert "* Designed by the benchmark's authors." in str(board)
 
 
@@ -131,11 +133,13 @@ def test_authors_selectors_are_marked_and_adaptive_ones_show_their_frames(items_
         ({"k": 10**6}, "limit"),
         ({"selectors": "crst"}, "Did you mean 'crest'"),
         ({"selectors": "ears"}, "has motion"),
-        ({"tolerance_s": math.nan}, "--tolerance"),
+        ({"tolerance_s": math.nan}, "tolerance is nan"),
         ({"regimes": "neer"}, "Did you mean 'near'"),
-        ({"selectors": "crest", "baseline": "nobody"}, "--baseline"),
+        ({"selectors": "crest", "baseline": "nobody"}, "baseline is none of"),
+        ({"selectors": "crest", "metric": "solvd"}, "Did you mean 'solved'"),
+        ({"max_scored": "0.1"}, "such as 10%"),
         ({"selectors": "crest", "scorer": "siglip"}, "no effect"),
-        ({"selectors": "crest", "workers": 0}, "--workers"),
+        ({"selectors": "crest", "workers": 0}, "workers is 0"),
     ],
 )
 def test_bad_settings(items_file, options, complaint):
@@ -204,12 +208,60 @@ def test_command_prints_json_and_writes_per_item(cli, smoke, tmp_path):
 
 @pytest.mark.parametrize("option", ["--per-item", "--save", "--report"])
 def test_command_replaces_its_own_output_and_nothing_else(cli, tmp_path, option):
-    data = write_lines(tmp_path / "items.jsonl", toy_items(4))
+    data = write_lines(tmp_path / "items", toy_items(4))
     before = data.read_bytes()
     arguments = ("eval", data, "--selector", "topk", "-k", 2, option)
-    assert "not earlier output" in cli(*arguments, data).stderr
+    assert "not an earlier" in cli(*arguments, data).stderr
     assert data.read_bytes() == before
     assert [cli(*arguments, tmp_path / "out").exit_code for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        (("--report", "k.pdf"), "End the name in .html"),
+        (("--plot", "k.html"), "End the name in .pdf"),
+        (("--per-item", "out", "--save", "out"), "two outputs"),
+        (("--columns", "hit_rate,solvd"), "Did you mean 'solved'"),
+        (("--against", "scored"), "Add --plot"),
+    ],
+)
+def test_command_refuses_bad_output_options_before_any_work(cli, items_file, tmp_path, monkeypatch, options, complaint):
+    monkeypatch.chdir(tmp_path)
+    result = cli("eval", items_file, "--selector", "never.py:run", *options)
+    assert complaint in result.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_no_output_holds_a_local_path(cli, items_file, tmp_path):
+    folder = tmp_path / "private"
+    folder.mkdir()
+    (folder / "my.py").write_text(f"def pick(candidates, k, weights={str(folder / 'w.pt')!r}):\n    return range(k)\n")
+    spec = f"{folder / 'my.py'}:pick"
+    picks = write_lines(folder / "p.jsonl", [{"id": "item-0", "selector": f"{folder}/old.py:f", "picks_s": [1]}])
+    files = {option: tmp_path / option.strip("-") for option in ("--per-item", "--save", "--report")}
+    arguments = ("--selector", spec, "--baseline", spec, "--predictions", picks, "-k", 2, "--json")
+    texts = [cli("eval", items_file, *arguments, *(part for pair in files.items() for part in pair)).stdout]
+    board = merge(files["--save"])
+    texts += [files["--per-item"].read_text(), files["--report"].read_text(), repr(board.runs), board.caption()]
+    assert all("my.py:pick" in text and "private" not in text for text in texts)
+    assert board.row(spec, 2).name == "my.py:pick"
+    assert json.loads(texts[0])["provenance"]["selectors"]["my.py:pick"]["source_sha256"] == sha256_of(folder / "my.py")
+
+
+def test_data_that_is_replaced_during_the_run_gives_no_result(tiny, releases):
+    def replacing(candidates, k):
+        shutil.copytree(releases[1], tiny, dirs_exist_ok=True)
+        return [0]
+
+    with pytest.raises(TempRelError, match="was replaced"):
+        evaluate(tiny, replacing, k=1)
+
+
+def test_items_in_memory_and_named_rows(board):
+    named = evaluate(toy_items(140), {"Ours": "crest", "First": lambda candidates, k: [0]}, k=2, baseline="crest")
+    assert (named.selectors, named.baseline) == (("uniform", "Ours", "First", "oracle"), "Ours")
+    assert named.row("Ours", 2).metrics == board.row("crest", 2).metrics
 
 
 def test_command_refuses_a_mistyped_factor_before_any_work(cli, items_file, tmp_path):

@@ -1,11 +1,14 @@
 import csv
 import io
 import json
+from xml.etree import ElementTree
 
 import pytest
 
 from temprel.eval.evaluate import evaluate
 from temprel.eval.formats import format_board
+from temprel.splits.source import open_source
+from temprel.version import __version__
 from tests.eval.toy_items import toy_items, write_lines
 
 ODD_NAME = "=1+1 | <b>50%</b> \\input{x}\x1b[31m"
@@ -24,15 +27,15 @@ def test_the_default_table_shows_every_regime_on_one_line(smoke):
     lines = str(evaluate(smoke, ["crest", "ecoframe-lite"], k=8)).splitlines()
     assert max(map(len, lines)) <= 80
     assert "tolerance 0 s" in lines[0]
-    assert "hit rate by regime" in lines[2] and "localization AP" in lines[2]
-    assert lines[3].count("hier") == 2
+    assert "hit rate by regime" in lines[3]
+    assert set(lines[4].split()) >= {"scored", *open_source(smoke).regimes}
     assert sum("crest" in line for line in lines) == 1
 
 
 def test_long_names_and_many_regimes_still_fit(odd_board):
     text = format_board(odd_board, by=["gap_s", "regime"], frames_for=0.5)
     assert max(map(len, text.splitlines())) <= 80
-    assert all(f"regime {at}" in text for at in range(9))
+    assert all(str(at) in text.split() for at in range(9))
     assert "\x1b" not in text
 
 
@@ -44,10 +47,29 @@ def test_csv_holds_the_json_figures(board):
     assert any(record["difference"].startswith("-") for record in records)
 
 
-def test_markdown_and_latex_show_the_same_figures(board):
-    figure = f"{board.row('crest', 2).hit_rate:.3f}"
-    assert f"| crest | {figure} |" in format_board(board, "markdown")
-    assert f"& crest & {figure} &" in format_board(board, "latex")
+def test_a_paper_gets_one_table_for_all_budgets_with_the_best_in_bold(board):
+    latex, markdown = (format_board(board, format, columns="solved,near") for format in ("latex", "markdown"))
+    assert latex.count(r"\begin{tabular}") == 1
+    header, _, *lines = (line.strip("| ").split(" | ") for line in markdown.splitlines() if line.startswith("|"))
+    assert header[:3] == ["selector", "K = 2: solved", "K = 2, hit rate by regime: near"]
+    for column, k in ((1, 2), (3, 8)):
+        solved = {name: board.row(name, k).metrics["solved"].mean for name in board.selectors}
+        best = max(value for name, value in solved.items() if name != "oracle")
+        expected = {name: f"**{value:.3f}**" if value == best else f"{value:.3f}" for name, value in solved.items()}
+        assert {line[0]: line[column] for line in lines} == expected
+        assert rf"\textbf{{{best:.3f}}}" in latex
+
+
+def test_a_caption_says_how_to_reproduce_the_table(smoke):
+    board = evaluate(smoke, "Ours=nms:gap_s=3", k=4, regimes=["dense", "sparse"], tolerance_s=0.5)
+    facts = [f"TempRel {__version__}", board.provenance.digest[:8], "temprel generate --preset smoke", "dense, sparse"]
+    facts += ["simulated", "Tolerance 0.5 s", "Ours: nms:gap_s=3"]
+    assert [fact for fact in facts if fact not in format_board(board, "markdown")] == []
+
+
+def test_a_notebook_shows_a_table(odd_board):
+    page = ElementTree.fromstring(f"<div>{odd_board._repr_html_()}</div>")
+    assert "=1+1 | <b>50%</b> \\input{x} [31m" in [cell.text for cell in page.iter("td")]
 
 
 def test_names_stay_text(odd_board):

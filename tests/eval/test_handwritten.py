@@ -18,7 +18,7 @@ def write(tmp_path):
 
 
 @pytest.mark.parametrize("slip", [{"fps": 30}, {"evidence": [{"start_s": 2000, "end_s": 4000}]}])
-def test_evidence_that_no_candidate_reaches_is_counted_aloud(write, caplog, slip):
+def test_evidence_that_no_candidate_reaches_is_counted(write, caplog, slip):
     evaluate(write(ITEM, {**ITEM, "id": "none", "evidence": []}), "topk", 1)
     assert not caplog.text
     evaluate(write(ITEM, {**ITEM, "id": "b", **slip}), "topk", 1)

@@ -1,8 +1,13 @@
+import pickle
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 
 from temprel.errors import TempRelError
+from temprel.eval.evaluate import evaluate
 from temprel.eval.factors import levels_of
+from temprel.eval.merge import merge
 from temprel.eval.statistics import paired_interval
 
 
@@ -54,6 +59,41 @@ def test_by_factor(board):
 def test_close_values_keep_distinct_names_and_missing_ones_have_no_level():
     levels = levels_of("size", [0.10001, None, 0.10002, 1500])
     assert (levels.names, levels.of_item.tolist()) == (("0.10001", "0.10002", "1500"), [0, -1, 1, 2])
+
+
+def test_levels_within_a_regime_are_those_of_that_regime_alone(board, items_file):
+    alone = evaluate(items_file, "crest", k=2, regimes="far")
+    assert board.levels("gap_s", "far").names == alone.levels("gap_s").names != board.levels("gap_s").names
+
+
+def test_curves_hold_the_rows_figures(board):
+    by_k = next(curve for curve in board.curves("k", "near") if curve.selector == "crest")
+    assert [point.x for point in by_k.points] == [1, 2, 4, 8, 16, 32, 64]
+    assert astuple(by_k.points[3].estimate) == pytest.approx(astuple(board.row("crest", 8, "near").metrics["hit_rate"]))
+    by_clues = next(curve for curve in board.curves("clues", k=2) if curve.selector == "oracle")
+    assert [(point.x, point.estimate.mean) for point in by_clues.points] == [(1, 1), (2, 1), (3, pytest.approx(2 / 3))]
+
+
+def test_another_metric_can_rank(board):
+    rows = merge(board, metric="precision").pooled(None, 8)[:-1]
+    assert [row.metrics["precision"].mean for row in rows] == sorted(r.metrics["precision"].mean for r in rows)[::-1]
+    assert rows[0].name == "topk" != board.pooled(None, 8)[0].name
+
+
+def test_a_board_can_be_pickled(board):
+    copy = pickle.loads(pickle.dumps(board))
+    assert (copy.to_dict(), list(copy.per_item())) == (board.to_dict(), list(board.per_item()))
+
+
+def test_data_frames(board):
+    rows, items = board.to_pandas(), board.to_pandas(per_item=True)
+    assert rows.hit_rate_low.tolist() == [row.metrics["hit_rate"].low for row in board.rows]
+    assert [list(picks_s) for picks_s in items.picks_s] == [result.picks_s for result in board.per_item()]
+    by_level = items.groupby(["selector", "k", "clues"]).hit_rate.mean().dropna().to_dict()
+    expected = {
+        (row.selector, row.k, int(row.regime)): row.hit_rate for row in board.by("clues") if row.rank or row.hit_rate
+    }
+    assert by_level == pytest.approx(expected)
 
 
 def test_frames_needed(board):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import average_precision_score, roc_auc_score
 
+from temprel.errors import TempRelError
 from temprel.eval.metrics import PICK_METRICS, Evidence, ranking_quality, score_pick_sets, score_picks
 from temprel.splits.item import Span
 
@@ -85,16 +86,36 @@ def test_agrees_with_the_definitions_and_scikit_learn(seed):
     spans = [Span(int(rng.integers(3)), float(start), start + rng.uniform(0.2, 15)) for start in starts_s]
     pick_sets = [rng.choice(times_s, 1), rng.choice(times_s, 12), rng.uniform(0, 70, 5), np.empty(0)]
     expected = [literal_metrics(picks_s.tolist(), spans, times_s, 60) for picks_s in pick_sets]
-    np.testing.assert_allclose(
-        score_pick_sets(list(map(np.sort, pick_sets)), Evidence.of(spans), times_s, 60), expected, atol=1e-12
-    )
+    found = score_pick_sets(list(map(np.sort, pick_sets)), Evidence.of(spans), times_s, 60)
+    np.testing.assert_allclose(np.transpose([found[name] for name in PICK_METRICS]), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        {"times_s": []},
+        {"times_s": [3, 1, 2]},
+        {"times_s": [1, math.nan]},
+        {"picks_s": [math.nan]},
+        {"picks_s": [[1, 2]]},
+        {"picks_s": ["0:04"]},
+        {"picks_s": [10**400]},
+        {"evidence": [(10, 20)]},
+        {"evidence": [Span(0, 5, 5)]},
+        {"tolerance_s": -1},
+        {"duration_s": math.nan},
+    ],
+)
+def test_bad_input_is_named(bad):
+    with pytest.raises(TempRelError, match=next(iter(bad))):
+        score_picks(**{"picks_s": [1], "evidence": SPANS} | bad)
 
 
 def test_long_videos_are_scored_in_blocks_with_the_same_result():
     times_s, pick_sets = np.arange(100_000.0), [np.array([12.0, 500]), np.array([41.0, 91, 95]), np.array([3.0])]
     together = score_pick_sets(pick_sets, Evidence.of(SPANS), times_s, 1e5)
     singly = [list(score_picks(picks_s, SPANS, times_s=times_s, duration_s=1e5).values()) for picks_s in pick_sets]
-    np.testing.assert_allclose(together, singly)
+    np.testing.assert_allclose(np.transpose([together[name] for name in PICK_METRICS]), singly)
 
 
 def test_ranking_quality_with_ties():

@@ -1,9 +1,13 @@
+import csv
 import json
+from dataclasses import replace
 
 import pytest
 
 from temprel.errors import TempRelError
 from temprel.eval.evaluate import evaluate
+from temprel.eval.formats import FORMATS, format_board
+from temprel.eval.merge import merge
 from temprel.eval.predictions import read_predictions
 from temprel.interop.importing import import_dataset
 from tests.eval.toy_items import write_lines
@@ -14,10 +18,10 @@ def test_per_item_output_scores_the_same_in_any_order(board, items_file, tmp_pat
     lines = (tmp_path / "picks.jsonl").read_text().splitlines()
     (tmp_path / "picks.jsonl").write_text("\n".join(reversed(lines)))
     again = evaluate(items_file, predictions=tmp_path / "picks.jsonl", baseline="topk")
-    assert again.rows == board.rows
+    assert [replace(row, version=None) for row in again.rows] == [replace(row, version=None) for row in board.rows]
 
 
-def test_missing_and_unknown_ids_are_counted_aloud(items_file, tmp_path, caplog):
+def test_missing_and_unknown_ids_are_counted(items_file, tmp_path, caplog):
     path = write_lines(tmp_path / "mine.jsonl", [{"id": "item-0", "picks_s": [1, 2, 3000]}, {"id": 7, "picks_s": []}])
     board = evaluate(items_file, predictions=path)
     assert (board.ks, board.selectors) == ((3,), ("mine", "uniform", "oracle"))
@@ -25,6 +29,57 @@ def test_missing_and_unknown_ids_are_counted_aloud(items_file, tmp_path, caplog)
     assert "139 of 140 items are missing" in caplog.text
     assert "skipped 1 ids" in caplog.text
     assert "1 picks lie past" in caplog.text
+
+
+def lines_for(count, picks=8, **fields):
+    return [{"id": f"item-{at}", "picks_s": list(range(picks)), **fields} for at in range(count)]
+
+
+def test_every_format_says_how_many_items_are_missing(items_file, tmp_path):
+    run = evaluate(items_file, predictions=write_lines(tmp_path / "mine.jsonl", lines_for(133)))
+    run.write_per_item(tmp_path / "again.jsonl")
+    for board in (
+        merge(run, evaluate(items_file, "topk", 8)),
+        evaluate(items_file, predictions=tmp_path / "again.jsonl"),
+    ):
+        assert (board.row("mine", 8).missing, board.row("mine", 8).frames) == (7, 8)
+        texts = {format: format_board(board, format) for format in FORMATS}
+        assert all("7 of 140 items are missing" in texts[format] for format in ("table", "markdown", "latex"))
+        for rows in (json.loads(texts["json"])["rows"], csv.DictReader(texts["csv"].splitlines())):
+            assert [int(row["missing"]) for row in rows if (row["name"], row["regime"]) == ("mine", "all")] == [7]
+
+
+def test_one_long_line_does_not_move_a_method_to_another_budget(tmp_path, caplog):
+    lines = lines_for(400)
+    lines[41]["picks_s"].append(50)
+    with pytest.raises(TempRelError, match=r"line 42.*9 picks for K = 8"):
+        read_predictions(write_lines(tmp_path / "p.jsonl", lines), [8, 32])
+    read_predictions(tmp_path / "p.jsonl")
+    assert "line 42 has 9 picks where most lines have 8" in caplog.text
+
+
+def test_predictions_may_state_their_cost(items_file, tmp_path):
+    lines = lines_for(140, selector="costed", frames_scored=20) + lines_for(140, selector="silent")
+    board = evaluate(items_file, predictions=write_lines(tmp_path / "p.jsonl", lines))
+    costs = [(row.frames_scored, row.scored_share) for row in (board.row("costed", 8), board.row("silent", 8))]
+    assert costs == [(20, pytest.approx(0.2)), (None, None)]
+
+
+@pytest.mark.parametrize("rate", [1, 25])
+def test_frame_numbers_are_noticed_without_durations(tmp_path, caplog, rate):
+    items = [{"id": start, "evidence": [{"start_s": start, "end_s": start + 4}]} for start in (10, 130, 250)]
+    lines = [{"id": item["id"], "picks_s": [(item["id"] + 2) * rate, 300 * rate]} for item in items]
+    evaluate(items, predictions=write_lines(tmp_path / "p.jsonl", lines))
+    assert ("look like frame numbers" in caplog.text and "at 25 frames a second in 3" in caplog.text) == (rate == 25)
+
+
+def test_clues_between_candidates_are_counted_and_no_bound_is_claimed(tmp_path):
+    spans = [{"start_s": 4.2, "end_s": 4.8}, {"start_s": 20, "end_s": 30}]
+    picks = write_lines(tmp_path / "mine.jsonl", [{"id": name, "picks_s": [4.5, 25]} for name in "ab"])
+    board = evaluate([{"id": name, "duration_s": 60, "evidence": spans} for name in "ab"], predictions=picks)
+    assert (board.row("mine", 2).hit_rate, board.row("oracle", 2).hit_rate) == (1, 0.5)
+    assert "2 clues hold no candidate" in str(board)
+    assert "bound" not in str(board)
 
 
 def test_picks_for_other_data_are_refused(items_file, tmp_path):
@@ -78,6 +133,8 @@ def test_budgets(tmp_path):
         ('{"id": 1, "k": 0.5, "picks_s": []}', "k is 0.5"),
         ('{"id": 1, "picks_s": []}\n{"id": "1", "picks_s": []}', "line 2.*twice"),
         ('{"id": 1, "selector": "a", "picks_s": []}\n{"id": 2, "selector": "A ", "picks_s": []}', "spelled both"),
+        ('{"id": 1, "picks_s": [], "frames_scored": 2.5}', "frames_scored is 2.5"),
+        ('{"id": 1, "picks_s": [], "frames_scored": 2}\n{"id": 2, "picks_s": []}', "line 2: frames_scored is missing"),
         ("[[0, 29, 58]]", "entry 1.*an object with id"),
     ],
 )
