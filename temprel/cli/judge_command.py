@@ -1,6 +1,8 @@
 """``temprel judge``."""
 
+import json
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
@@ -19,8 +21,15 @@ from temprel.errors import TempRelError
 @click.option("--seed", default=0, metavar="N", help="Decides those orders. Default: 0.")
 @click.option("--max-tokens", default=256, metavar="N", help="The longest description or verdict. Default: 256.")
 @reader_options
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option("--per-item", type=click.Path(path_type=Path), metavar="FILE.jsonl", help="Write the models' words.")
 def command(
-    judges: tuple[str, ...], judge_endpoint: tuple[str, ...], judge_api_key_env: tuple[str, ...], **options: Any
+    judges: tuple[str, ...],
+    judge_endpoint: tuple[str, ...],
+    judge_api_key_env: tuple[str, ...],
+    as_json: bool,
+    per_item: Path | None,
+    **options: Any,
 ) -> None:
     """Compare two selectors by the descriptions their frames support.
 
@@ -28,9 +37,12 @@ def command(
     videos (by default ./temprel-data), org/name[@tag] on the Hub, or a JSONL file of items.
     """
     from temprel.eval.readers.judge import judge
-    from temprel.eval.readers.judge_board import PER_ITEM_MARK
+    from temprel.outputs import PER_ITEM
+    from temprel.progress import notice
 
-    shared = ReaderOptions.take(options, PER_ITEM_MARK)
+    if per_item:
+        PER_ITEM.check(per_item)
+    shared = ReaderOptions.take(options)
     urls = _one_each("--judge-endpoint", judge_endpoint, judges, shared.endpoint)
     variables = _one_each("--judge-api-key-env", judge_api_key_env, judges, None)
     # A key is meant for one server, so it reaches no other unless the user says so.
@@ -43,7 +55,11 @@ def command(
         )
         for name, url, variable in zip(judges, urls, variables, strict=True)
     ]
-    shared.deliver(judge(model=shared.backend(), judges=[member.backend() for member in panel], **options))
+    board = judge(model=shared.backend(), judges=[member.backend() for member in panel], **options)
+    click.echo(json.dumps(board.to_dict(), indent=2) if as_json else board)
+    if per_item:
+        board.write_per_item(per_item)
+        notice(f"Wrote {per_item}")
 
 
 def _one_each(option: str, values: tuple[str, ...], judges: tuple[str, ...], default: str | None) -> list[str | None]:

@@ -1,9 +1,7 @@
-"""The options that ``answer`` and ``judge`` share: which items, which model, and what to print."""
+"""The options that ``answer`` and ``judge`` share: which items, and which model."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,10 +9,7 @@ import click
 from temprel.errors import TempRelError
 
 if TYPE_CHECKING:
-    from temprel.eval.readers.answer_board import AnswerBoard
     from temprel.eval.readers.backend import Backend
-    from temprel.eval.readers.judge_board import JudgeBoard
-    from temprel.outputs import Mark
 
 _OPTIONS = (
     click.argument("data", default="temprel-data"),
@@ -30,13 +25,6 @@ _OPTIONS = (
     click.option("--regime", "regimes", multiple=True, help="Read only this regime."),
     click.option("--limit", type=int, metavar="N", help="At most this many items, shared evenly among the regimes."),
     click.option("--scorer", metavar="NAME", help="The model that measures relevance."),
-    click.option("--json", "as_json", is_flag=True, help="Print JSON."),
-    click.option(
-        "--per-item",
-        type=click.Path(dir_okay=False, path_type=Path),
-        metavar="FILE.jsonl",
-        help="Write each item's picks and the model's words.",
-    ),
 )
 
 
@@ -57,18 +45,11 @@ class ReaderOptions:
     timeout_s: float
     retries: int
     concurrency: int
-    as_json: bool
-    per_item: Path | None
 
     @classmethod
-    def take(cls, options: dict[str, Any], per_item_mark: "Mark") -> "ReaderOptions":
-        """Remove this class's fields from a command's options, and refuse a file that may not be written."""
-        from temprel.outputs import check_output
-
-        taken = cls(**{field.name: options.pop(field.name) for field in fields(cls)})
-        if taken.per_item:
-            check_output(taken.per_item, per_item_mark)
-        return taken
+    def take(cls, options: dict[str, Any]) -> "ReaderOptions":
+        """Remove this class's fields from a command's options."""
+        return cls(**{field.name: options.pop(field.name) for field in fields(cls)})
 
     def backend(self) -> "Backend | str":
         """The served model, or the name of the local one."""
@@ -87,12 +68,3 @@ class ReaderOptions:
             retries=self.retries,
             concurrency=self.concurrency,
         )
-
-    def deliver(self, board: "AnswerBoard | JudgeBoard") -> None:
-        """Print the results and write the file."""
-        from temprel.progress import notice
-
-        click.echo(json.dumps(board.to_dict(), indent=2) if self.as_json else board)
-        if self.per_item:
-            board.write_per_item(self.per_item)
-            notice(f"Wrote {self.per_item}")

@@ -1,25 +1,24 @@
 """Answer accuracy of a vision-language model on each selector's frames."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from temprel.arguments import several
-from temprel.eval.metrics import Evidence, Floats, fill_beliefs, ranking_quality, score_picks
-from temprel.eval.oracle import ORACLE
-from temprel.eval.picking import pick_frames
+from temprel.eval.accuracy import BY_EVIDENCE, EVENT_METRICS
+from temprel.eval.evaluate import evaluate
+from temprel.eval.job import Reading
+from temprel.eval.leaderboard import Leaderboard
+from temprel.eval.metrics import Evidence, Floats, localization, score_picks
 from temprel.eval.readers import prompts
-from temprel.eval.readers.answer_board import NO_FRAMES, AnswerBoard, ItemAnswer
 from temprel.eval.readers.asking import DEFAULT_MAX_SIDE, Prompt, Reader
 from temprel.eval.readers.backend import Backend, Reply
+from temprel.eval.readers.items import choose_ids, open_videos
 from temprel.eval.readers.local import DEFAULT_MODEL
 from temprel.eval.readers.replies import read_choice, read_yes_no
-from temprel.eval.readers.study import Study, open_videos
-from temprel.measure.items import video_number
-from temprel.selectors.candidates import whole_number
+from temprel.eval.runs import Run
 from temprel.selectors.registry import SelectorLike
 from temprel.splits.item import Item
 from temprel.splits.source import Source
@@ -27,7 +26,9 @@ from temprel.splits.source import Source
 if TYPE_CHECKING:
     from temprel.scorers.registry import ScorerSpec
 
-DEFAULT_SELECTORS = ("uniform", "aks", "crest")
+DEFAULT_SELECTORS = ("aks", "crest")
+CHOICE_FIGURES = ("accuracy", *BY_EVIDENCE, "unparsed", "refused")
+EVENT_FIGURES = (*EVENT_METRICS, "event_f1_weight", "event_unparsed")
 
 
 def answer(
@@ -41,17 +42,21 @@ def answer(
     regimes: str | Iterable[str] = (),
     limit: int | None = None,
     scorer: "ScorerSpec | None" = None,
+    max_scored: str | int | Iterable[str | int] = (),
+    predictions: str | Path | Iterable[str | Path] = (),
+    baseline: str | None = None,
+    metric: str | None = None,
     per_frame: bool = False,
     events: bool = True,
     oracle: bool = True,
     max_tokens: int = 64,
     max_side: int = DEFAULT_MAX_SIDE,
-) -> AnswerBoard:
+) -> Leaderboard:
     """Have a model answer each item's question from each selector's frames, from the oracle's, and from none.
 
     Args:
         data: A dataset folder, ``org/name[@tag]`` on the Hub, or a JSONL file of items with videos.
-        selectors: SPECs or functions; by default uniform, AKS and CREST.
+        selectors: SPECs or functions; by default AKS and CREST. They run beside ``uniform``.
         k: Budgets; by default 8.
         model: A folder or Hub name to run locally, or a ``Backend`` such as an ``Endpoint``.
         tier: ``videos`` by default.
@@ -59,20 +64,48 @@ def answer(
         regimes: Only the items of these regimes.
         limit: At most this many items, shared evenly among the regimes.
         scorer: The model that measures relevance.
+        max_scored: Caps on the frames that a selector may score, as in ``evaluate``.
+        predictions: Files of picks that were made elsewhere.
+        baseline: The row that each paired difference is taken against.
+        metric: What ranks the rows; by default accuracy.
         per_frame: Show one frame at a time, and let the frames vote.
         events: Also ask the yes/no question of items that have one, of the picks and of each pick alone.
         oracle: Also read the oracle's frames.
         max_tokens: The longest reply.
         max_side: Larger frames are shrunk to this many pixels.
     """
-    ks = sorted({whole_number("K", value, least=1) for value in (k if isinstance(k, Iterable) else [k])}) or [8]
-    named = several(selectors)
-    specs = [*(named or DEFAULT_SELECTORS), *([ORACLE] if oracle else [])]
-    study = Study(open_videos(data, tier, split), specs, regimes, limit, scorer)
+    source, regimes, predictions = open_videos(data, tier, split), several(regimes), several(predictions)
     reader = Reader(model, max_tokens, max_side)
-    usable = study.items("Answering", lambda item: any(_questions(item, events)), "options and an answer")
-    answers = [result for item in usable for result in _read_item(item, study, reader, ks, per_frame, events)]
-    return AnswerBoard(tuple(answers), study.provenance() | {"model": reader.describe(), "per_frame": per_frame})
+    ids = choose_ids(source, regimes, limit, lambda item: any(_questions(item, events)), "options and an answer")
+
+    def read(
+        item: Item, _: Sequence[Run], picks_s: Sequence[Floats], times_s: Sequence[Floats]
+    ) -> list[dict[str, Any]]:
+        choice, event = _questions(item, events)
+        kinds = ((choice, per_frame), (event, per_frame), (event, True))
+        asked = [[_prompts(text, picks, singly) for text, singly in kinds] for picks in picks_s]
+        replies = reader.ask(source.root / str(item.video_path), (one for run in asked for of in run for one in of))
+        records = []
+        for run, picks, times in zip(asked, picks_s, times_s, strict=True):
+            of_choice, of_event, of_each = ([replies[prompt] for prompt in group] for group in run)
+            record, details = _score_choice(item, picks, of_choice) if choice else ({}, {})
+            more, words = _score_event(item, picks, times, of_event, of_each) if event else ({}, {})
+            records.append(record | more | {"details": details | words})
+        return records
+
+    about = reader.describe() | {"per_frame": per_frame}
+    return evaluate(
+        source,
+        several(selectors) or (() if predictions else DEFAULT_SELECTORS),
+        several(k) or (() if predictions else 8),
+        regimes=regimes,
+        scorer=scorer,
+        max_scored=max_scored,
+        predictions=predictions,
+        baseline=baseline,
+        metric=metric,
+        reading=Reading(read, (*CHOICE_FIGURES, *EVENT_FIGURES), about, ids, oracle),
+    )
 
 
 def _questions(item: Item, events: bool) -> tuple[str | None, str | None]:
@@ -84,63 +117,53 @@ def _questions(item: Item, events: bool) -> tuple[str | None, str | None]:
     return choice, prompts.event_prompt(str(event)) if event else None
 
 
-def _read_item(
-    item: Item, study: Study, reader: Reader, ks: list[int], per_frame: bool, events: bool
-) -> Iterator[ItemAnswer]:
-    choice, event = _questions(item, events)
-    runs: list[tuple[str, int, tuple[float, ...], Floats | None]] = []
-    for k in ks:
-        for each in study.selectors:
-            candidates, picks = pick_frames(study.candidates, item, each, k)
-            runs.append((each.spec, k, tuple(candidates.times_s[picks].tolist()), candidates.times_s))
-    runs.append((NO_FRAMES, 0, (), None))
-
-    def views(text: str | None, picks_s: tuple[float, ...], singly: bool) -> list[Prompt]:
-        groups = [(time_s,) for time_s in picks_s] if singly and picks_s else [picks_s]
-        return [Prompt(text, group) for group in groups] if text else []
-
-    asked = [
-        (views(choice, picks_s, per_frame), views(event, picks_s, per_frame), views(event, picks_s, singly=True))
-        for _, _, picks_s, _ in runs
-    ]
-    replies = reader.ask(study.video(item), (prompt for run in asked for group in run for prompt in group))
-    for (selector, k, picks_s, times_s), (of_choice, of_event, of_each) in zip(runs, asked, strict=True):
-        hit_rate = score_picks(picks_s, item.evidence)["hit_rate"] if item.evidence else None
-        result = ItemAnswer(item.id, video_number(item), item.regime, selector, k, picks_s, hit_rate)
-        if choice:
-            said = [replies[prompt] for prompt in of_choice]
-            chosen = prompts.vote((read_choice(reply.text, item.options), reply) for reply in said)
-            result = replace(result, answer=item.answer, choice=chosen, replies=tuple(reply.text for reply in said))
-        if event:
-            verdicts = _verdicts(of_each, replies) if picks_s else ()
-            result = replace(
-                result,
-                event=bool(item.evidence),
-                event_said=_any_yes(_verdicts(of_event, replies)),
-                event_replies=tuple(replies[prompt].text for prompt in of_event),
-                frame_verdicts=verdicts,
-                localization_ap=None if times_s is None else _localization_ap(item, picks_s, verdicts, times_s),
-            )
-        yield result
+def _prompts(text: str | None, picks_s: Floats, singly: bool) -> list[Prompt]:
+    times_s = tuple(picks_s.tolist())
+    groups = [(time_s,) for time_s in times_s] if singly and times_s else [times_s]
+    return [Prompt(text, group) for group in groups] if text else []
 
 
-def _verdicts(asked: list[Prompt], replies: Mapping[Prompt, Reply]) -> tuple[bool | None, ...]:
-    readings = (read_yes_no(replies[prompt].text) for prompt in asked)
-    return tuple(None if reading is None else reading == "yes" for reading in readings)
+def _score_choice(item: Item, picks_s: Floats, replies: list[Reply]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The figures of a multiple-choice question, and the words behind them. A reply that names no option is wrong."""
+    choice = prompts.vote((read_choice(reply.text, item.options), reply) for reply in replies)
+    correct, refused = choice == item.answer, choice is None and any(reply.refused for reply in replies)
+    figures = {"accuracy": correct, "refused": refused, "unparsed": choice is None and not refused}
+    evidence = None
+    if item.evidence and len(picks_s):
+        evidence = {1.0: "found", 0.0: "missed"}.get(score_picks(picks_s, item.evidence)["hit_rate"], "partly")
+        figures[f"accuracy_{evidence}"] = correct
+    details = {"answer": item.answer, "choice": choice, "correct": correct, "evidence": evidence}
+    return figures, details | {"replies": [reply.text for reply in replies]}
 
 
-def _any_yes(verdicts: tuple[bool | None, ...]) -> bool | None:
-    """One yes decides; a no needs every reply to be read."""
-    return True if any(verdicts) else None if None in verdicts else False
+def _score_event(
+    item: Item, picks_s: Floats, times_s: Floats, of_all: list[Reply], of_each: list[Reply]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The same for a yes/no question. Precision, recall and F1 are each a mean over the items that they count."""
+    verdicts, of_frames = _verdicts(of_all), _verdicts(of_each) if len(picks_s) else []
+    # One yes decides; a no needs every reply to be read.
+    happens, said = bool(item.evidence), True if any(verdicts) else None if None in verdicts else False
+    figures = {
+        "event_accuracy": said == happens,
+        "event_precision": happens if said else None,
+        "event_recall": bool(said) if happens else None,
+        "event_f1": bool(said and happens) if said or happens else None,
+        "event_f1_weight": (bool(said) + happens) / 2,
+        "event_localization_ap": _localization_ap(item, picks_s, of_frames, times_s),
+        "event_unparsed": said is None,
+    }
+    words = [reply.text for reply in of_all]
+    return figures, {"event": happens, "event_said": said, "event_replies": words, "frame_verdicts": of_frames}
 
 
-def _localization_ap(
-    item: Item, picks_s: tuple[float, ...], verdicts: tuple[bool | None, ...], times_s: Floats
-) -> float | None:
+def _verdicts(replies: list[Reply]) -> list[bool | None]:
+    return [None if (reading := read_yes_no(reply.text)) is None else reading == "yes" for reply in replies]
+
+
+def _localization_ap(item: Item, picks_s: Floats, verdicts: list[bool | None], times_s: Floats) -> float | None:
     """The leaderboard's localization AP, with the model's verdicts in place of the truth about each pick."""
-    read = [at for at, verdict in enumerate(verdicts) if verdict is not None]
-    said_yes = np.array([verdicts[at] for at in read], dtype=np.bool_)
-    beliefs, length_s = np.empty((1, len(times_s))), float(item.duration_s or times_s[-1] or 1)
-    fill_beliefs(beliefs, np.array([picks_s[at] for at in read]), said_yes, np.array([0, len(read)]), times_s, length_s)
-    precision = ranking_quality(beliefs, Evidence.of(item.evidence).labels(times_s))[0][0]
-    return None if np.isnan(precision) else float(precision)
+    if not (verdicts and len(times_s)):
+        return None
+    is_read, said_yes = np.array([[verdict is not None, bool(verdict)] for verdict in verdicts]).T
+    labels, duration_s = Evidence.of(item.evidence).labels(times_s), float(item.known_duration_s or times_s[-1] or 1)
+    return float(localization(picks_s[is_read], said_yes[is_read], times_s, labels, duration_s)[0][0])

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from PIL import Image
 
+from temprel.arguments import whole_number
 from temprel.cache import Key, content_digest, read_entry, write_entry
 from temprel.eval.readers.backend import Backend, Reply
 from temprel.eval.readers.local import LocalModel
 from temprel.media.decode import frames_at
-from temprel.selectors.candidates import whole_number
 
 DEFAULT_MAX_SIDE = 768
 

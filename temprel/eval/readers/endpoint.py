@@ -9,11 +9,11 @@ from urllib.parse import urlsplit
 
 from PIL import Image
 
+from temprel.arguments import whole_number
 from temprel.errors import TempRelError, import_extra
 from temprel.eval.readers.backend import TOO_MUCH_INPUT, Backend, Frames, Reply, cut_off_error
 from temprel.eval.readers.replies import THOUGHT_END, opens_with_answer, without_thoughts
 from temprel.keyframes.chat import chat_message
-from temprel.selectors.candidates import whole_number
 from temprel.version import __version__
 
 _OPENAI_URL = re.compile(r"https://([a-z-]+\.)?api\.openai\.com(:443)?(/|$)", re.IGNORECASE)

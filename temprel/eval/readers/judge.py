@@ -1,26 +1,30 @@
 """CREST's pairwise protocol: a model describes two selectors' frames, and judges choose the better description."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from temprel.arguments import several
+from temprel.arguments import several, whole_number
 from temprel.errors import TempRelError
-from temprel.eval.picking import pick_frames
+from temprel.eval.evaluate import provenance_of
+from temprel.eval.picking import pick_frames, resolve_all
 from temprel.eval.readers import prompts
 from temprel.eval.readers.asking import DEFAULT_MAX_SIDE, Prompt, Reader
 from temprel.eval.readers.backend import Backend
+from temprel.eval.readers.items import choose_ids, open_videos
 from temprel.eval.readers.judge_board import Ballot, Comparison, JudgeBoard
 from temprel.eval.readers.local import DEFAULT_MODEL
 from temprel.eval.readers.replies import lettered, read_winner
-from temprel.eval.readers.study import Study, open_videos
 from temprel.measure.items import stable_number, video_number
-from temprel.selectors.candidates import whole_number
+from temprel.measure.source import CandidateSource
+from temprel.progress import progress_bar
 from temprel.selectors.registry import SelectorLike
 from temprel.splits.item import Item
 from temprel.splits.source import Source
+from temprel.version import __version__
 
 if TYPE_CHECKING:
     from temprel.scorers.registry import ScorerSpec
@@ -65,32 +69,43 @@ def judge(
         max_tokens: The longest description, and the longest verdict.
         max_side: Larger frames are shrunk to this many pixels.
     """
-    runs, seed = whole_number("--runs", runs, least=1), whole_number("--seed", seed, least=0)
-    study = Study(open_videos(data, tier, split), selectors or DEFAULT_PAIR, regimes, limit, scorer)
-    names = [selector.spec for selector in study.selectors]
+    runs, seed = whole_number("runs", runs, least=1), whole_number("seed", seed, least=0)
+    pair = resolve_all(selectors or DEFAULT_PAIR, oracle=True)
+    names = [selector.spec for selector in pair]
     if len(names) != 2:
         raise TempRelError(f"A comparison takes two different selectors, and got {', '.join(names)}. Name exactly two.")
+    source, regimes = open_videos(data, tier, split), several(regimes)
+    candidate_source = CandidateSource(source, scorer)
+    uses_model = any(candidate_source.inputs(selector).uses_model for selector in pair)
+    ids = choose_ids(source, regimes, limit)
+    source.check_videos(items=(item for item in source.items(regimes) if item.id in ids))
     describer = Reader(model, max_tokens, max_side)
     panel = _panel(several(judges), describer)
+    provenance = {
+        **asdict(provenance_of(candidate_source, regimes, 0.0, uses_model)),
+        "model": describer.describe(),
+        "judges": {name: reader.describe() for name, reader in panel.items()},
+        "selectors": {selector.spec: selector.recorded_parameters for selector in pair},
+        **{"k": k, "runs": runs, "seed": seed, "limit": limit, "temprel_version": __version__},
+    }
 
     comparisons = []
-    for item in study.items("Judging"):
-        picks = [pick_frames(study.candidates, item, selector, k) for selector in study.selectors]
+    for item in progress_bar("Judging", len(ids), "items", (one for one in source.items(regimes) if one.id in ids)):
+        video = source.root / str(item.video_path)
+        picks = [pick_frames(candidate_source, item, selector, k) for selector in pair]
         picks_s = [tuple(candidates.times_s[chosen].tolist()) for candidates, chosen in picks]
         asked = [Prompt(prompts.description_prompt(str(item.question)), times_s) for times_s in picks_s]
-        replies = describer.ask(study.video(item), asked)
+        replies = describer.ask(video, asked)
         descriptions = {name: replies[prompt].text for name, prompt in zip(names, asked, strict=True)}
         # Equal descriptions are a tie, and an empty one is the describer's failure, not the selector's.
         is_contest = all(descriptions.values()) and len(set(descriptions.values())) == 2
         ballots = {
-            name: _ballots(item, descriptions, reader, study.video(item), [seed, stable_number(name)], runs)
+            name: _ballots(item, descriptions, reader, video, [seed, stable_number(name)], runs)
             for name, reader in panel.items()
             if is_contest
         }
         by_name = dict(zip(names, picks_s, strict=True))
         comparisons.append(Comparison(item.id, video_number(item), item.regime, by_name, descriptions, ballots))
-    about = {"model": describer.describe(), "judges": {name: reader.describe() for name, reader in panel.items()}}
-    provenance = study.provenance() | about | {"k": k, "runs": runs, "seed": seed}
     return JudgeBoard(names[0], names[1], tuple(panel), tuple(comparisons), provenance)
 
 

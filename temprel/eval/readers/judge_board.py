@@ -1,6 +1,7 @@
 """The results of ``judge``: win rates, a binomial test, and agreement between judges."""
 
 import itertools
+import json
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -8,12 +9,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from temprel.eval.readers.study import regime_levels, write_lines
+from temprel.eval import cells
 from temprel.eval.rows import ALL, estimate_fields
 from temprel.eval.statistics import Estimate, mean_interval
-from temprel.outputs import ITEM_LINE_OPENING, Mark
-
-PER_ITEM_MARK = Mark(ITEM_LINE_OPENING, b'"descriptions":')
+from temprel.outputs import PER_ITEM
+from temprel.tables import Column, Table, format_table, format_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +89,7 @@ class JudgeBoard:
 
     @cached_property
     def rows(self) -> tuple[JudgeRow, ...]:
-        regimes = regime_levels(comparison.regime for comparison in self.comparisons)
+        regimes = [ALL, *dict.fromkeys(item.regime for item in self.comparisons if item.regime)]
         return tuple(self._row(judge, regime) for judge in self.judges for regime in regimes)
 
     @cached_property
@@ -114,12 +114,36 @@ class JudgeBoard:
     def write_per_item(self, path: str | Path) -> None:
         """One JSON line for each item, with both descriptions and every verdict."""
         lines = ({name: v for name, v in asdict(item).items() if name != "video"} for item in self.comparisons)
-        write_lines(path, PER_ITEM_MARK, lines)
+        with PER_ITEM.file(path) as partial:
+            partial.write_text("".join(json.dumps(line) + "\n" for line in lines), encoding="utf-8")
 
     def __repr__(self) -> str:
-        from temprel.eval.readers.printing import format_verdicts
+        about = self.provenance
+        data = " ".join(filter(None, (about["data"], about["tier"], about["split"])))
+        heading = f"{data}, {len(self.comparisons):,} items, described by {about['model']['name']}"
+        notes = [
+            f"Agreement of {' and '.join(entry.judges)}: {cells.with_margin(entry.agreement)} "
+            f"on {entry.agreement.n:,} items."
+            for entry in self.agreements
+        ]
+        notes.append("Intervals (±) are 95%, resampling videos. p is a two-sided binomial test of wins against losses.")
+        tables = (format_table(self._table(judge)) for judge in self.judges)
+        return "\n\n".join([format_text(heading), *tables, *map(format_text, notes)])
 
-        return format_verdicts(self)
+    def _table(self, judge: str) -> Table:
+        rows = [row for row in self.rows if row.judge == judge]
+        rows = rows[:1] if len(rows) == 2 and rows[0].n == rows[1].n else rows
+        counts = ("wins", "losses", "ties", "unparsed")
+        columns = [
+            Column("regime", [row.regime for row in rows]),
+            Column("win rate", [cells.with_margin(row.win_rate) for row in rows]),
+            *(Column(name, [str(getattr(row, name)) for row in rows]) for name in counts),
+            Column("p", [cells.ABSENT if row.p_value is None else f"{row.p_value:.2g}" for row in rows]),
+        ]
+        first = rows[0].first_shown_rate
+        bias = "" if first is None else f"The description shown first won {first:.0%} of runs. "
+        title = f"{self.selector} against {self.opponent} at K = {self.provenance['k']}, judged by {judge}"
+        return Table(columns, title, caption=f"{bias}Unparsed runs: {rows[0].unparsed_runs:,}.")
 
     def _row(self, judge: str, regime: str) -> JudgeRow:
         from scipy.stats import binomtest

@@ -15,8 +15,8 @@ pytestmark = pytest.mark.models
 
 def test_the_real_model_answers_from_the_frame(items):
     board = answer(items, "topk", 1, limit=1, max_tokens=6)
-    assert (board.answers[0].selector, board.answers[0].choice) == ("topk", "B")
-    assert len(board.provenance["model"]["revision"]) == 40
+    assert board.row("topk", 1).metrics["accuracy"].mean == 1
+    assert len(board.provenance.reader["revision"]) == 40
 
 
 def test_the_real_model_describes_each_selectors_own_frame_and_judges(items):
