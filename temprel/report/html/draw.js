@@ -1,9 +1,14 @@
-// Elements and charts. Text enters the page only as text nodes, so a user's names and questions cannot become markup.
+// Elements, numbers and charts. Text enters the page only as text nodes, so a user's words cannot become markup.
+// Charts are drawn at the width that they are shown at, so their text keeps its size on a phone.
 "use strict";
 
-const PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#7b52ab", "#a6761d"];
-const [INK, MUTED, RULE, GOOD, BAD] = ["#1f2430", "#b6bcc7", "#e3e6eb", "#0072b2", "#d55e00"];
-const SVG_TAGS = new Set(["svg", "line", "rect", "circle", "polyline", "text", "title"]);
+const [INK, MUTED, RULE, GOOD, BAD] = ["#1f2430", "#8a93a3", "#e3e6eb", "#0072b2", "#d55e00"];
+const SVG_TAGS = new Set(["svg", "g", "line", "rect", "circle", "polyline", "polygon", "text", "title"]);
+// Matplotlib's markers as corners, the turn in degrees, and how far every second corner is drawn in.
+const MARKERS = {
+  o: [16, 0], s: [4, 45], D: [4, 0], d: [4, 0], p: [5, 0], h: [6, 0], "^": [3, 0], ">": [3, 90], v: [3, 180],
+  "<": [3, 270], "*": [10, 0, 0.5], P: [8, 0, 0.4], "+": [8, 0, 0.3], X: [8, 45, 0.4], x: [8, 45, 0.3], _: [4, 90, 0.3],
+};
 
 function make(tag, attributes = {}, ...children) {
   const node = SVG_TAGS.has(tag)
@@ -17,114 +22,101 @@ function make(tag, attributes = {}, ...children) {
   return node;
 }
 
-const fixed = (value, digits = 3) => (value == null ? "–" : value.toFixed(digits));
-const signed = (value, digits = 3) => (value == null ? "–" : (value < 0 ? "−" : "+") + fixed(Math.abs(value), digits));
-const clipped = (text, length) => (text.length > length ? text.slice(0, length - 1) + "…" : text);
-const scale = (from, to, start, end) => (value) => start + ((value - from) / (to - from || 1)) * (end - start);
-const line = (x1, y1, x2, y2, stroke, width = 1) => make("line", { x1, y1, x2, y2, stroke, "stroke-width": width });
-const text = (x, y, anchor, content, kind) =>
-  make("text", { x, y, "text-anchor": anchor, "dominant-baseline": "middle", class: kind }, content);
-const chart = (width, height, ...parts) => make("svg", { class: "chart", viewBox: `0 0 ${width} ${height}` }, parts);
-
-function clock(timeS) {
-  const [minutes, seconds] = [Math.floor(timeS / 60), Math.floor(timeS % 60)];
-  return `${minutes}:${String(seconds).padStart(2, "0")}`;
+// As in Python, and so in the terminal, an exact half goes to the even digit.
+function fixed(value, digits = 3) {
+  if (value == null) return "–";
+  const isHalf = Math.abs(value * 2 ** (digits + 1)) % 2 === 1;
+  return (isHalf ? (2 * Math.round((value * 10 ** digits) / 2)) / 10 ** digits : value).toFixed(digits);
 }
 
-function ticks(from, to, steps) {
-  const step = steps.find((size) => (to - from) / size <= 10) ?? steps.at(-1);
+const signed = (value, digits = 3) =>
+  (value == null ? "–" : (Number(fixed(value, digits)) < 0 ? "−" : "+") + fixed(Math.abs(value), digits));
+const range = (bounds) => (bounds?.[0] == null ? "–" : bounds.map((bound) => fixed(bound)).join("–"));
+const percent = (share) => `${Number((100 * share).toPrecision(3))}%`;
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+// A long name breaks between its parameters, and is never cut.
+const breakable = (name) => name.split(/(?<=[:,@])/).flatMap((part) => [part, make("wbr")]);
+const scale = (from, to, start, end) => (value) => start + ((value - from) / (to - from || 1)) * (end - start);
+const line = (x1, y1, x2, y2, stroke, width = 1) => make("line", { x1, y1, x2, y2, stroke, "stroke-width": width });
+const text = (x, y, anchor, content) => make("text", { x, y, "text-anchor": anchor, "dominant-baseline": "middle" }, content);
+const chart = (width, height, ...parts) => make("svg", { width, height }, parts);
+const nothing = (reason) => make("p", { class: "empty" }, reason);
+
+function scrollingTable(label, kind, headings, rows) {
+  return make("div", { class: "scroll", tabindex: 0, role: "region", "aria-label": label, "data-key": label },
+    make("table", { class: kind }, make("thead", {}, make("tr", {}, headings)), make("tbody", {}, rows)));
+}
+
+function ticks(from, to, steps, most) {
+  const step = steps.find((size) => (to - from) / size <= most) ?? steps.at(-1);
   const first = Math.ceil(from / step);
   return Array.from({ length: Math.floor(to / step) - first + 1 }, (_, at) => (first + at) * step);
 }
 
+function marker(x, y, { colour, marker: code }, radius = 4.5) {
+  const [corners, turn, inner = 1] = MARKERS[code] ?? MARKERS.o;
+  const points = Array.from({ length: corners }, (_, at) => {
+    const angle = (Math.PI * turn) / 180 + (2 * Math.PI * at) / corners;
+    const reach = radius * (at % 2 ? inner : 1) * (corners === 16 ? 0.8 : inner < 1 ? 1.25 : 1);
+    return `${x + reach * Math.sin(angle)},${y - reach * Math.cos(angle)}`;
+  });
+  return make("polygon", { points: points.join(" "), fill: colour });
+}
+
+function stroke(points, look, width) {
+  const dashes = look.dashed ? "5 3" : null;
+  return make("polyline", { points: points.join(" "), fill: "none", stroke: look.colour, "stroke-width": width, "stroke-dasharray": dashes });
+}
+
+const swatch = (look) => chart(26, 12, stroke([[0, 6], [26, 6]], look, 2), marker(13, 6, look));
+
 function intervalBar(mean, interval, colour) {
-  const x = scale(0, 1, 0, 130);
-  return make("svg", { width: 130, height: 12 },
-    make("rect", { width: 130, height: 12, rx: 2, fill: "#f0f2f5" }),
-    make("rect", { width: x(mean), height: 12, rx: 2, fill: colour, opacity: 0.45 }),
+  const x = scale(0, 1, 0, 110);
+  return chart(110, 12,
+    make("rect", { width: 110, height: 12, rx: 2, fill: "#f0f2f5" }),
+    make("rect", { class: "bar", width: x(mean), height: 12, rx: 2, fill: colour, opacity: 0.55 }),
     interval && line(x(interval[0]), 6, x(interval[1]), 6, INK, 2));
 }
 
-// Each of `curves` has a name, points of [k, hit rate], and a colour if it is in front.
-function budgetChart(curves, target) {
-  const ks = [...new Set(curves.flatMap((curve) => curve.points.map(([k]) => k)))].sort((a, b) => a - b);
-  const along = scale(Math.log(ks[0]), Math.log(ks.at(-1)), 60, 785);
-  const [x, y] = [(k) => along(Math.log(k)), scale(0, 1, 400, 10)];
-  const frontLast = [...curves].sort((a, b) => Boolean(a.colour) - Boolean(b.colour));
-  return chart(800, 445,
-    [0, 0.2, 0.4, 0.6, 0.8, 1].map((at) => [line(46, y(at), 795, y(at), RULE), text(38, y(at), "end", fixed(at, 1))]),
-    ks.map((k) => text(x(k), 416, "middle", String(k))),
-    text(420, 436, "middle", "K, frames picked"),
-    make("line", { x1: 46, x2: 795, y1: y(target), y2: y(target), stroke: INK, "stroke-dasharray": "2 4" }),
-    frontLast.map(({ name, points, colour, dashed }) => [
-      make("polyline", {
-        points: points.map(([k, value]) => `${x(k)},${y(value)}`).join(" "),
-        fill: "none", stroke: colour ?? "#d5d9e0", "stroke-width": colour ? 2.2 : 1.2,
-        "stroke-dasharray": dashed ? "6 4" : null,
-      }, make("title", {}, name)),
-      colour && points.map(([k, value]) => make("circle", { cx: x(k), cy: y(value), r: 3.2, fill: colour },
-        make("title", {}, `${name}, K = ${k}: ${fixed(value)}`))),
-    ]));
+// Each curve has a name, a look, points of [x, mean, low, high], and is in front or not. The x axis is logarithmic,
+// so a point at zero, such as a selector that scores no frames, is drawn as a level line.
+function lineChart(width, curves, { marks, format, xTitle, yTitle, target }) {
+  const xs = curves.flatMap((curve) => curve.points.map(([at]) => at)).filter(Boolean);
+  const [least, most, bottom] = [Math.min(...xs), Math.max(...xs), Math.min(380, Math.max(250, width / 2))];
+  const along = scale(Math.log(least), Math.log(most), 50, width - 22);
+  const [x, y] = [(at) => (least < most ? along(Math.log(at)) : width / 2), scale(0, 1, bottom, 30)];
+  const path = (points) => points.flatMap(([at, mean]) => (at ? [[x(at), y(mean)]] : [[34, y(mean)], [width, y(mean)]]));
+  const labelled = [];
+  for (const at of marks.filter((mark) => mark >= least * 0.9 && mark <= most * 1.1).reverse()) {
+    if (!labelled.length || x(labelled.at(-1)) - x(at) > 32) labelled.push(at);
+  }
+  return chart(width, bottom + 46,
+    [0, 0.2, 0.4, 0.6, 0.8, 1].map((at) => [line(34, y(at), width, y(at), RULE), text(26, y(at), "end", fixed(at, 1))]),
+    labelled.map((at) => [line(x(at), bottom, x(at), bottom + 4, MUTED), text(x(at), bottom + 15, "middle", format(at))]),
+    text(0, 9, "start", yTitle), text(width / 2 + 14, bottom + 36, "middle", xTitle),
+    target != null && make("line", { x1: 34, x2: width, y1: y(target), y2: y(target), stroke: INK, "stroke-dasharray": "2 4" }),
+    curves.filter((curve) => !curve.inFront).map(({ points }) => stroke(path(points), { colour: "#dde0e6" }, 1.2)),
+    curves.filter((curve) => curve.inFront).map(({ name, look, points }) => make("g", { class: "curve" },
+      make("title", {}, name),
+      stroke(path(points), look, 2),
+      points.filter(([at]) => at).map(([at, mean, low, high]) =>
+        [low != null && line(x(at), y(low), x(at), y(high), look.colour), marker(x(at), y(mean), look)]))));
 }
 
-// Each of `gaps` has a name, a mean, and bounds that are null without an interval.
-function forestChart(gaps) {
+// Each gap has a name, a mean, and bounds that are null without an interval.
+function forestChart(width, gaps) {
   const reach = gaps.flatMap(({ mean, low, high }) => [low ?? mean, high ?? mean]);
   const [from, to] = [Math.min(0, ...reach) - 0.01, Math.max(0, ...reach) + 0.01];
-  const [x, bottom] = [scale(from, to, 210, 840), 24 * gaps.length + 4];
-  return chart(1052, bottom + 26,
-    ticks(from, to, [0.01, 0.02, 0.05, 0.1, 0.2]).map((at) => [
-      line(x(at), 0, x(at), bottom, at ? RULE : INK), text(x(at), bottom + 14, "middle", at ? signed(at, 2) : "0"),
-    ]),
-    gaps.map(({ name, mean, low, high }, at) => {
-      const [y, colour] = [24 * at + 14, low > 0 ? GOOD : high < 0 ? BAD : "#8a93a3"];
-      return [
-        text(190, y, "end", clipped(name, 26), "label"),
-        low != null && line(x(low), y, x(high), y, colour, 2.5),
-        make("circle", { cx: x(mean), cy: y, r: 4.5, fill: colour }),
-        text(910, y, "end", signed(mean), "label"),
-        low != null && text(922, y, "start", `[${signed(low)}, ${signed(high)}]`),
-      ];
-    }));
-}
-
-function clueColour(item, timeS, toleranceS) {
-  const span = item.evidence.find(([, start, end]) => start - toleranceS <= timeS && timeS < end + toleranceS);
-  return span && PALETTE[span[0] % PALETTE.length];
-}
-
-// Each of `lanes` has a name, picks in seconds and a hit rate.
-function itemChart(item, lanes, toleranceS) {
-  const endS = Math.max(item.duration_s, ...item.evidence.map((span) => span[2]), ...lanes.flatMap((lane) => lane.picks));
-  const x = scale(0, endS, 135, 965);
-  let top = 6;
-  const curves = Object.entries(item.curves).map(([name, [lastS, packed]]) => {
-    const height = name === "relevance" ? 64 : 24;
-    const values = Array.from(atob(packed), (byte) => byte.charCodeAt(0));
-    const [along, y] = [scale(0, values.length - 1, x(0), x(lastS)), scale(0, 255, top + height, top)];
-    top += height + 6;
-    const points = values.map((value, at) => `${along(at).toFixed(1)},${y(value).toFixed(1)}`).join(" ");
-    const stroke = name === "relevance" ? INK : "#8a93a3";
-    return [text(122, y(128), "end", name), make("polyline", { points, fill: "none", stroke, "stroke-width": 0.9 })];
+  const plot = width > 700 ? width - 460 : width;
+  const x = scale(from, to, 18, plot - 18);
+  const marks = ticks(from, to, [0.01, 0.02, 0.05, 0.1, 0.2, 0.5], plot / 70);
+  const rows = gaps.map(({ name, mean, low, high }) => {
+    const colour = low > 0 ? GOOD : high < 0 ? BAD : MUTED;
+    return make("div", {}, make("span", { class: "name" }, breakable(name)),
+      chart(plot, 24, marks.map((at) => line(x(at), 0, x(at), 24, at ? RULE : INK)),
+        low != null && line(x(low), 12, x(high), 12, colour, 2.5), make("circle", { cx: x(mean), cy: 12, r: 4.5, fill: colour })),
+      make("span", { class: "figures" }, signed(mean), low != null && make("small", {}, ` [${signed(low)}, ${signed(high)}]`)));
   });
-  const bottom = top + 22 * lanes.length;
-  return chart(1020, bottom + 22,
-    item.evidence.map(([clue, start, end]) => make("rect", {
-      x: x(start), width: Math.max(2, x(end) - x(start)), height: bottom, fill: PALETTE[clue % PALETTE.length], opacity: 0.25,
-    })),
-    curves,
-    lanes.map(({ name, picks, hitRate }, at) => {
-      const y = top + 22 * at + 10;
-      return [
-        text(122, y, "end", clipped(name, 17), "label"), line(x(0), y, x(endS), y, RULE),
-        picks.map((timeS) => {
-          const colour = clueColour(item, timeS, toleranceS);
-          const look = colour ? { r: 5.5, fill: colour, stroke: "white" } : { r: 3.2, fill: "white", stroke: "#667085" };
-          return make("circle", { cx: x(timeS), cy: y, ...look }, make("title", {}, `${timeS} s`));
-        }),
-        text(1015, y, "end", fixed(hitRate, 2), "label"),
-      ];
-    }),
-    ticks(0, endS, [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 10800]).map((timeS) =>
-      text(x(timeS), bottom + 13, "middle", clock(timeS))));
+  const axis = chart(plot, 22, marks.map((at) => text(x(at), 12, "middle", at ? signed(at, 2) : "0")));
+  return make("div", { class: width > 700 ? "forest wide" : "forest" }, rows, make("div", {}, axis));
 }

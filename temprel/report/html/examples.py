@@ -3,21 +3,21 @@
 import base64
 import io
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from PIL import Image
 
 from temprel.eval.leaderboard import Leaderboard
-from temprel.eval.metrics import Evidence
+from temprel.eval.metrics import Evidence, Floats
 from temprel.eval.rows import ALL
-from temprel.generators.item_frames import pictures_at, video_of
-from temprel.measure.items import CandidateLoader
+from temprel.eval.runs import NO_FRAMES
+from temprel.generators.item_frames import pictures_at
+from temprel.measure.items import Inputs
+from temprel.measure.source import CandidateSource
 from temprel.progress import progress_bar
-from temprel.selectors.candidates import INPUTS
 from temprel.selectors.steps import scaled
 from temprel.splits.item import CURVES, Item
 from temprel.splits.source import Source
@@ -25,143 +25,142 @@ from temprel.splits.source import Source
 if TYPE_CHECKING:
     from temprel.scorers.registry import ScorerSpec
 
-_MOST_ITEMS = 900
+_MOST_ITEMS = 600
 _MOST_PICKS = 250_000
-_MOST_FRAMES = 2400
+_MOST_FRAMES = 1600
 _FRAMES_FOR_A_RUN = 8
-_FRAME_HEIGHT_PX = 63
-_CURVE_POINTS = 600
+_FRAME_HEIGHT_PX = 72
+_CURVE_POINTS = 1800
 
 
-@dataclass(slots=True)
-class _Pool:
-    """The items to draw. Runs are columns of the hit rates, and the first pairs to be added matter most.
+class _Pair(NamedTuple):
+    """The items of a regime, by position, on which run ``a`` most exceeds run ``b``. Runs count in ``board.shown``."""
 
-    Attributes:
-        pairs: ``[a, b, regime, items]``: the items, by position, on which run a most exceeds run b.
-        runs_of_item: The runs whose picks each item is shown with.
-    """
-
-    pairs: list[tuple[int, int, int, list[int]]] = field(default_factory=list)
-    runs_of_item: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
+    a: int
+    b: int
+    regime: str
+    items: list[int]
 
 
-def examples(
-    board: Leaderboard,
-    listed: Sequence[int],
-    hit_rates: NDArray[np.float32],
-    source: Source,
-    scorer: "ScorerSpec | None",
-) -> dict[str, Any]:
-    """The page's data on single items. ``hit_rates`` has a column for each position in ``listed``."""
-    pool = _pool(board, listed, hit_rates)
-    chosen = np.zeros(board.results.count, dtype=np.bool_)
-    chosen[list(pool.runs_of_item)] = True
-    results = board.results.items(listed, chosen)
-    # Curves were measured together, so asking for all of them again is answered from the cache.
-    reads = frozenset(name for run in board.runs for name in run.reads if name in CURVES)
-    stored = source.inputs.intersection(INPUTS)
-    drawn: dict[int, dict[str, Any]] = {}
+def examples(board: Leaderboard, source: Source, scorer: "ScorerSpec | None") -> dict[str, Any]:
+    """The page's data on single items."""
+    runs = [board.runs[position] for position in board.shown]
+    pairs, has_frames = _within_budget(board)
+    chosen = np.isin(np.arange(board.results.count), list(has_frames))
+    results = board.results.items(board.shown, chosen)
+    candidate_source = CandidateSource(source, scorer)
+    # Only curves that a run read whole are asked for, so that a video's are answered from the cache.
+    read = frozenset(name for run in runs for name in run.reads if name in CURVES)
+    inputs = Inputs(read | (candidate_source.stored & {"relevance"}), measured=not read <= candidate_source.stored)
     frames: dict[str, dict[float, str]] = defaultdict(dict)
-    for position, item in progress_bar("Drawing", len(pool.runs_of_item), "items", _items(board, source, chosen)):
-        by_run = [next(results) for _ in listed]
-        picks_s = {run: by_run[run].picks_s for run in pool.runs_of_item[position]}
-        drawn[position] = {
-            **_describe(item, source, frozenset() if stored else reads, scorer),
-            "picks": [[run, times_s, by_run[run].metrics["hit_rate"]] for run, times_s in picks_s.items()],
+    drawn = {}
+    for position, item in progress_bar("Drawing", len(has_frames), "items", _items(board, source, list(has_frames))):
+        by_run, evidence = [next(results) for _ in runs], Evidence.of(item.evidence, board.provenance.tolerance_s)
+        shown = {
+            run: _hits_first(by_run[run].picks_s, evidence) * wanted for run, wanted in has_frames[position].items()
         }
-        if video_of(item, source.root):
-            frames_left = _MOST_FRAMES - sum(map(len, frames.values()))
-            budget = frames_left // (len(pool.runs_of_item) - len(drawn) + 1)
-            _add_frames(frames[str(item.video_path)], item, source, picks_s, budget)
-            drawn[position]["video"] = list(frames).index(str(item.video_path))
+        video = item.video_path or item.video_id or item.id
+        new_s = {time_s for times_s in shown.values() for time_s in times_s} - frames[video].keys()
+        pictures = pictures_at(item, source.root, new_s, _FRAME_HEIGHT_PX) if new_s else {}
+        frames[video] |= {time_s: _webp(image) for time_s, image in pictures.items()}
+        lanes = [
+            {
+                "run": run,
+                "picks": by_run[run].picks_s,
+                "hitRate": by_run[run].metrics["hit_rate"],
+                "shown": [time_s for time_s in times_s if time_s in frames[video]],
+            }
+            for run, times_s in shown.items()
+        ]
+        number = None if new_s and not pictures else list(frames).index(video)
+        drawn[position] = _describe(item, candidate_source, inputs) | {"lanes": lanes, "video": number}
     return {
-        "pairs": pool.pairs,
+        "runs": [(run.name, run.k) for run in runs],
+        "pairs": pairs,
         "items": list(drawn.items()),
         "frames": [list(by_time.items()) for by_time in frames.values()],
     }
 
 
-def _pool(board: Leaderboard, listed: Sequence[int], hit_rates: NDArray[np.float32]) -> _Pool:
-    regimes = board.regimes if len(board.regimes) > 1 else (ALL,)
-    members = [np.flatnonzero(board.choose(regime) & ~np.isnan(hit_rates[:, 0])) for regime in regimes]
-    pool, picks = _Pool(), 0
-    for first, second in _pairs(board, listed):
-        if len(pool.runs_of_item) > _MOST_ITEMS or picks > _MOST_PICKS:
+def _within_budget(board: Leaderboard) -> tuple[list[_Pair], dict[int, dict[int, bool]]]:
+    """The pairs that fit; and for each of their items, the runs that it is shown with and whether each has frames."""
+    kept, picks, frames = [], 0, 0
+    has_frames: dict[int, dict[int, bool]] = defaultdict(dict)
+    for pairs in _pairs(board):
+        if len(has_frames) > _MOST_ITEMS or picks > _MOST_PICKS:
             break
-        for regime, items in enumerate(members, len(regimes) > 1):
-            for a, b in ((first, second), (second, first)):
-                gaps = hit_rates[items, a] - hit_rates[items, b]
-                ahead = np.flatnonzero(gaps > 0)
-                widest = items[ahead[np.argsort(-gaps[ahead], kind="stable")[: max(2, 4 // len(regimes))]]].tolist()
-                pool.pairs.append((a, b, regime, widest))
-                for runs in (pool.runs_of_item[item] for item in widest):
-                    new = [run for run in (a, b) if run not in runs]
-                    runs += new
-                    picks += len(new) * board.runs[listed[a]].k
-    return pool
+        kept += pairs
+        k, affordable = board.runs[board.shown[pairs[0].a]].k, frames < _MOST_FRAMES
+        for item, run in ((item, run) for pair in pairs for item in pair.items for run in (pair.a, pair.b)):
+            if run not in has_frames[item]:
+                has_frames[item][run] = affordable
+                picks, frames = picks + k, frames + min(k, _FRAMES_FOR_A_RUN)
+    return kept, has_frames
 
 
-def _pairs(board: Leaderboard, listed: Sequence[int]) -> list[tuple[int, int]]:
-    """Pairs of ranked runs of one budget: those with the baseline first, then those near the top."""
-    column = {(board.runs[position].selector, board.runs[position].k): at for at, position in enumerate(listed)}
-    pairs = []
+def _pairs(board: Leaderboard) -> Iterator[list[_Pair]]:
+    """Each two runs of one budget, both ways in every regime: those with the baseline first, then from the top."""
+    blocks = board.results.blocks("hit_rate", board.shown, board.choose())
+    hit_rates = np.concatenate([block.astype(np.float32) for block in blocks])
+    regimes = board.regimes if len(board.regimes) > 1 else (ALL,)
+    members = {regime: np.flatnonzero(board.choose(regime)) for regime in regimes}
+    column = {(board.runs[position].name, board.runs[position].k): at for at, position in enumerate(board.shown)}
+    ordered, baseline = [], board.baseline or "uniform"
     for k in board.ks:
-        names = [row.selector for row in board.rows if (row.k, row.regime) == (k, ALL) and row.rank]
-        for (_, a), (place, b) in combinations(enumerate(names), 2):
-            pairs.append(((board.baseline or "uniform") not in (a, b), place, column[a, k], column[b, k]))
-    return [(a, b) for _, _, a, b in sorted(pairs)]
+        names = [row.name for row in board.rows if (row.k, row.regime) == (k, ALL) and row.name != NO_FRAMES]
+        for (first, a), (second, b) in combinations(enumerate(names), 2):
+            ordered.append((baseline not in (a, b), first if b == baseline else second, column[a, k], column[b, k]))
+
+    def widest(a: int, b: int, regime: str) -> _Pair:
+        gaps = hit_rates[members[regime], a] - hit_rates[members[regime], b]
+        ahead = np.flatnonzero(gaps > 0)
+        best = ahead[np.argsort(-gaps[ahead], kind="stable")[: max(1, round(3 / len(regimes)))]]
+        return _Pair(a, b, regime, members[regime][best].tolist())
+
+    for _, _, a, b in sorted(ordered):
+        yield [widest(*runs, regime) for regime in regimes for runs in ((a, b), (b, a))]
 
 
-def _items(board: Leaderboard, source: Source, chosen: NDArray[np.bool_]) -> Iterator[tuple[int, Item]]:
-    """The chosen items with their positions. Chunks that hold none are not read."""
-    done = 0
-    for chunk in source.chunks(None if board.results.count == source.count else board.regimes):
-        if len(rows := np.flatnonzero(chosen[done : done + chunk.count])):
-            items = chunk.items()
-            yield from ((done + row, items[row]) for row in rows.tolist())
-        done += chunk.count
+def _items(board: Leaderboard, source: Source, positions: list[int]) -> Iterator[tuple[int, Item]]:
+    """The items at these positions of the board, with their plans."""
+    ids = board.ids()
+    wanted = {ids[position]: position for position in positions}
+    for item in source.items(board.regimes if source.count > len(ids) else None, plans=True, embeddings=False):
+        if item.id in wanted:
+            yield wanted.pop(item.id), item
+        if not wanted:
+            return
 
 
-def _describe(item: Item, source: Source, measured: frozenset[str], scorer: "ScorerSpec | None") -> dict[str, Any]:
-    curves = {}
-    duration_s = item.duration_s or 0.0
-    if measured or any(getattr(item, name) is not None for name in CURVES):
-        candidates = CandidateLoader(source.root, scorer).load_named(item, measured)
-        last_s = float(candidates.times_s[-1])
-        duration_s = duration_s or last_s + 1 / candidates.fps
-        curves = {name: [last_s, _packed(candidates.require(name))] for name in CURVES if name in candidates.inputs}
+def _hits_first(picks_s: list[float], evidence: Evidence) -> list[float]:
+    """The picks that get a frame, in order of time: first one for each clue found, and then the others spread out."""
+    in_clue = evidence.clues_at(np.array(picks_s))
+    firsts = [picks_s[int(hits.argmax())] for hits in in_clue.T if hits.any()]
+    spread = picks_s[:: max(1, len(picks_s) // _FRAMES_FOR_A_RUN)]
+    return sorted(list(dict.fromkeys((*firsts, *spread)))[:_FRAMES_FOR_A_RUN])
+
+
+def _describe(item: Item, source: CandidateSource, inputs: Inputs) -> dict[str, Any]:
+    curves, duration_s = [], item.known_duration_s or 0.0
+    if inputs.names:
+        candidates = source.loader.load(item, inputs)
+        times_s, duration_s = candidates.times_s, duration_s or candidates.duration_s
+        names = [name for name in CURVES if name in inputs.names & candidates.inputs]
+        curves = [(name, times_s[0], times_s[-1], _packed(candidates.require(name))) for name in names]
     evidence = Evidence.of(item.evidence)
-    return {
-        "id": item.id,
-        "regime": item.regime,
-        "question": item.question and item.question[:400],
-        "duration_s": duration_s,
-        "evidence": list(
-            zip(evidence.clues.tolist(), evidence.starts_s.tolist(), evidence.ends_s.tolist(), strict=True)
-        ),
-        "curves": curves,
-    }
+    spans = zip(evidence.clues.tolist(), evidence.starts_s.tolist(), evidence.ends_s.tolist(), strict=True)
+    about = {"id": item.id, "regime": item.regime, "question": item.question and item.question[:400]}
+    return about | {"duration_s": duration_s, "evidence": list(spans), "curves": curves}
 
 
-def _packed(curve: NDArray[np.float64]) -> str:
+def _packed(curve: Floats) -> str:
     """One byte a point. Each point is the highest value in its stretch, so that no peak is lost."""
     count = min(len(curve), _CURVE_POINTS)
     peaks = np.maximum.reduceat(scaled(curve), np.arange(count) * len(curve) // count)
     return base64.b64encode(np.round(255 * peaks).astype(np.uint8).tobytes()).decode()
 
 
-def _add_frames(
-    known: dict[float, str], item: Item, source: Source, picks_s: dict[int, list[float]], budget: int
-) -> None:
-    """Add small pictures of each run's picks, hits first, to those of the item's video."""
-    evidence = Evidence.of(item.evidence)
-    wanted: dict[float, None] = {}
-    for times_s in picks_s.values():
-        misses = ~evidence.labels(np.array(times_s))
-        shown_s = [times_s[at] for at in np.argsort(misses, kind="stable")[:_FRAMES_FOR_A_RUN]]
-        wanted |= dict.fromkeys(time_s for time_s in shown_s if time_s not in known)
-    for time_s, image in pictures_at(item, source.root, list(wanted)[:budget], _FRAME_HEIGHT_PX).items():
-        encoded = io.BytesIO()
-        image.save(encoded, "WEBP", quality=55)
-        known[time_s] = base64.b64encode(encoded.getvalue()).decode()
+def _webp(image: Image.Image) -> str:
+    encoded = io.BytesIO()
+    image.save(encoded, "WEBP", quality=60)
+    return base64.b64encode(encoded.getvalue()).decode()

@@ -1,211 +1,191 @@
-// The page's state, and one function for each section. Any change of state draws them all again.
+// One function for each section, which fills the element of its name. Any change of state draws them all again.
 
-const data = JSON.parse(document.getElementById("content").textContent);
-const about = data.provenance;
-const METRICS = [
-  ["any_hit", "any hit"], ["solved", "solved"], ["precision", "precision"], ["localization_ap", "loc. AP"],
-  ["localization_auc", "loc. AUC"], ["signal_ap", "signal AP"], ["ukss", "UKSS"],
-];
-const state = {
-  k: data.ks[0], regime: "all", baseline: about.baseline ?? "uniform", rival: null,
-  sort: "hit_rate", descending: true, target: 0.8, forward: null, factor: null, relative: false,
-};
-
-const rowsAt = (regime) => data.rows.filter((row) => row.k === state.k && row.regime === regime);
-const regimeAt = () => data.regimes.indexOf(state.regime);
-const runAt = (selector) => data.runs.findIndex((run) => run.selector === selector && run.k === state.k);
-const nameOf = (row) => row.selector + (row.ours ? "*" : "");
-const nothing = (reason) => make("p", { class: "empty" }, reason);
-
-function change(changes) {
-  const controls = () => [...document.querySelectorAll("button, select, input")];
-  const focused = controls().indexOf(document.activeElement);
-  Object.assign(state, changes);
-  draw();
-  controls()[focused]?.focus({ preventScroll: true });
-}
-
-function buttons(label, key, values, names = values) {
-  return make("div", { class: "control" }, make("span", {}, label), values.map((value, at) =>
-    make("button", { "aria-pressed": state[key] === value, click: () => change({ [key]: value }) }, String(names[at]))));
-}
-
-function menu(label, key, values) {
-  const options = values.map((value) => make("option", { selected: value === state[key] ? "" : null }, value));
-  const select = make("select", { change: () => change({ [key]: values[select.selectedIndex] }) }, options);
-  return make("label", { class: "control" }, make("span", {}, label), select);
-}
+const DIGITS = { frames: 1, frames_scored: 0, ms_per_item: 2, missing: 0, unparsed: 0, refused: 0, event_unparsed: 0 };
+const UNCOMPARED = ["signal_ap", "scored_share", ...Object.keys(DIGITS)];
+const metricName = () => headings.get(state.metric);
+const nameCell = (row) => make("td", { class: "name" }, breakable(nameOf(row)));
+const tableRow = (row, ...cells) => make("tr", { class: row.rank ? null : "unranked" }, cells);
+const selectorHeading = () => make("th", { class: "name" }, "selector");
 
 function controls() {
-  const names = rowsAt("all").map((row) => row.selector);
-  if (!names.includes(state.baseline)) state.baseline = names[0];
+  const names = view().rows.map((row) => row.name);
   return [
+    data.metrics.length > 1 && buttons("Metric", "metric", data.metrics, data.metrics.map((key) => headings.get(key))),
     buttons("K", "k", data.ks),
     data.regimes.length > 1 && buttons("Regime", "regime", data.regimes),
-    menu("Baseline", "baseline", names),
+    menu("Baseline", "baseline", names, names.indexOf(baseline())),
   ];
 }
 
 function leaderboard() {
-  const rows = rowsAt(state.regime);
-  const figures = [...METRICS, ["frames", "frames", 1], ["ms_per_item", "ms / item", 2]]
-    .filter(([key]) => rows.some((row) => row[key] != null));
+  const { rows } = view();
+  const isShown = (key) => rows.some((row) => (key in DIGITS ? row[key] : row[key] != null));
+  const others = [...headings.keys()].filter((key) => key !== state.metric && isShown(key));
+  const sort = ["name", "rank", ...others].includes(state.sort) ? state.sort : state.metric;
   const heading = (key, label, kind) => make("th",
-    { class: kind, "aria-sort": state.sort === key ? (state.descending ? "descending" : "ascending") : null },
-    make("button", { click: () => change({ sort: key, descending: state.sort === key ? !state.descending : !kind }) }, label));
-  const best = (key) => Math.max(...rows.filter((row) => row.rank).map((row) => row[key] ?? -1));
+    { class: kind, "aria-sort": sort === key ? (state.descending ? "descending" : "ascending") : null },
+    make("button", {
+      "data-key": `sort ${key}`, click: () => change({ sort: key, descending: sort === key ? !state.descending : !kind }),
+    }, label));
+  const cell = (row, key) => {
+    const best = Math.max(...rows.filter((other) => other.rank).map((other) => other[key] ?? -1));
+    const kind = row.rank && !UNCOMPARED.includes(key) && row[key] === best ? "best" : key === "missing" && row[key] ? "warning" : null;
+    const interval = state.intervals && key !== state.metric && row[`${key}_ci`] && make("small", {}, range(row[`${key}_ci`]));
+    return make("td", { class: kind }, key === "scored_share" && row[key] != null ? percent(row[key]) : fixed(row[key], DIGITS[key]), interval);
+  };
   const compare = (a, b) => (a < b ? -1 : a > b ? 1 : 0) * (state.descending ? -1 : 1);
-  const sorted = [...rows].sort((a, b) => !a.rank - !b.rank || compare(a[state.sort] ?? -1, b[state.sort] ?? -1));
-  return make("table", {},
-    make("thead", {}, make("tr", {},
-      heading("rank", "rank", "left"), heading("selector", "selector", "name"), make("th"), heading("hit_rate", "hit rate"),
-      make("th", {}, "95% interval"), figures.map(([key, label]) => heading(key, label)))),
-    make("tbody", {}, sorted.map((row) => make("tr", { class: row.rank ? null : "unranked" },
-      make("td", { class: "left" }, row.rank && (row.rank < row.worst_rank ? `${row.rank}–${row.worst_rank}` : `${row.rank}`)),
-      make("td", { class: "name", title: row.selector }, nameOf(row)),
-      make("td", {}, row.hit_rate != null && intervalBar(row.hit_rate, row.hit_rate_ci, row.rank ? GOOD : MUTED)),
-      make("td", { class: row.rank && row.hit_rate === best("hit_rate") ? "best" : null }, fixed(row.hit_rate)),
-      make("td", {}, row.hit_rate_ci?.map((bound) => fixed(bound)).join("–") ?? "–"),
-      figures.map(([key, , digits]) => make("td", {
-        class: row.rank && !digits && key !== "signal_ap" && row[key] === best(key) ? "best" : null,
-        title: row[`${key}_ci`]?.map((bound) => fixed(bound)).join(" to "),
-      }, fixed(row[key], digits)))))));
+  const sorted = [...rows].sort((a, b) => !a.rank - !b.rank || compare(a[sort] ?? -1, b[sort] ?? -1));
+  return [
+    scrollingTable("Leaderboard", "ruled",
+      [
+        heading("rank", "rank", "left"), heading("name", "selector", "name"), make("th", { class: "bars" }),
+        heading(state.metric, metricName()), make("th", {}, "95% interval"), others.map((key) => heading(key, headings.get(key))),
+      ],
+      sorted.map((row) => tableRow(row,
+        make("td", { class: "left" }, row.rank && (row.rank < row.worst_rank ? `${row.rank}–${row.worst_rank}` : `${row.rank}`)),
+        nameCell(row),
+        make("td", { class: "bars" }, row[state.metric] != null &&
+          intervalBar(row[state.metric], row[`${state.metric}_ci`], looks.get(row.name).colour)),
+        cell(row, state.metric), make("td", {}, range(row[`${state.metric}_ci`])), others.map((key) => cell(row, key))))),
+    make("div", { class: "controls" }, buttons("Intervals of", "intervals", [false, true], [metricName(), "every metric"])),
+  ];
 }
 
 // The same rule as Leaderboard.frames_needed, for a target that the reader chooses.
-function crossing(points, target) {
-  const at = points.findIndex(([, value]) => value >= target);
+function crossing(points) {
+  const at = points.findIndex(([, value]) => value >= state.target);
   if (at <= 0) return at ? `> ${points.at(-1)[0]}` : `≤ ${points[0][0]}`;
   const [[k0, below], [k1, above]] = points.slice(at - 1, at + 1);
-  return fixed(k0 * (k1 / k0) ** ((target - below) / (above - below)), 1);
+  return fixed(k0 * (k1 / k0) ** ((state.target - below) / (above - below)), 1);
 }
 
-function budget() {
-  const byName = new Map(data.curves[regimeAt()]);
-  const rows = rowsAt(state.regime).filter((row) => row.hit_rate != null);
-  if (!rows.length) return nothing("No item has evidence.");
-  const forward = state.forward ?? [...new Set([...rows.slice(0, 4).map((row) => row.selector), state.baseline, "oracle"])];
+// A chart, a legend that brings lines forward or sends them back, and the same values as a table.
+function linesWithLegend(key, width, allRows, pointsByName, axes, remark = () => null) {
+  const rows = allRows.filter((row) => pointsByName.get(row.name)?.length);
+  const usual = [...rows.slice(0, 4).map((row) => row.name), baseline(), "oracle"];
   const curves = rows.map((row) => ({
-    selector: row.selector, name: nameOf(row), points: byName.get(row.selector), dashed: !row.rank,
-    colour: !forward.includes(row.selector) ? null : row.rank ? PALETTE[forward.indexOf(row.selector) % PALETTE.length] : INK,
+    row, name: row.name, look: looks.get(row.name), points: pointsByName.get(row.name),
+    inFront: !state.hidden.includes(row.name) && [...usual, ...state.front].includes(row.name),
   }));
-  const toggle = (name) => change({ forward: forward.includes(name) ? forward.filter((other) => other !== name) : [...forward, name] });
-  const target = make("input", {
-    type: "number", min: 0, max: 1, step: 0.05, value: state.target,
-    change: () => change({ target: Math.min(1, Math.max(0, target.valueAsNumber || 0)) }),
-  });
-  return make("div", { class: "beside" }, budgetChart(curves, state.target), make("div", { class: "legend" },
-    make("div", { class: "controls" }, make("label", { class: "control" }, make("span", {}, "Frames for hit rate"), target)),
-    curves.map(({ selector, name, points, colour }) =>
-      make("button", { "aria-pressed": Boolean(colour), click: () => toggle(selector) },
-        make("i", { style: `background: ${colour ?? "#d5d9e0"}` }), make("span", {}, name), crossing(points, state.target)))));
+  const without = (list, name) => list.filter((other) => other !== name);
+  const legend = curves.map(({ row, name, look, points, inFront }) => make("button", {
+    "data-key": `${key} ${name}`, "aria-pressed": inFront,
+    click: () => change(inFront
+      ? { hidden: [...state.hidden, name], front: without(state.front, name) }
+      : { hidden: without(state.hidden, name), front: [...state.front, name] }),
+  }, swatch(look), make("span", {}, breakable(nameOf(row))), remark(points)));
+  const values = () => scrollingTable(`Values by ${axes.xTitle}`, "ruled",
+    [selectorHeading(), make("th", { class: "left", colspan: 99 }, `${axes.xTitle}: ${metricName()}, and its 95% interval`)],
+    curves.map(({ row, points }) => tableRow(row, nameCell(row), points.map(([at, mean, ...bounds]) =>
+      make("td", { class: "left" }, `${axes.format(at)}: ${fixed(mean)}`, make("small", {}, range(bounds)))))));
+  return [
+    make("div", { class: width > 700 ? "beside" : null },
+      lineChart(width > 700 ? width - 290 : width, curves, { yTitle: metricName(), ...axes }), make("div", { class: "legend" }, legend)),
+    disclosure("Values", `${key} values`, values),
+  ];
 }
 
-function differences() {
-  const names = data.runs.filter((run) => run.k === state.k).map((run) => run.selector);
-  const fromBaseline = data.differences[data.ks.indexOf(state.k)][regimeAt()][names.indexOf(state.baseline)];
-  const gaps = rowsAt(state.regime).filter((row) => row.rank && row.selector !== state.baseline).map((row) => {
-    const [mean, low, high] = fromBaseline[names.indexOf(row.selector)];
-    return { name: nameOf(row), mean, low, high };
+function budget(width) {
+  const { curves } = data.budgets.find(({ metric, regime }) => metric === state.metric && regime === state.regime);
+  const marks = [...new Set(curves.flatMap(([, points]) => points.map(([k]) => k)))].sort((a, b) => a - b);
+  if (!marks.length) return nothing("No item has evidence.");
+  const axes = { marks, format: String, xTitle: "K, frames picked", target: state.target };
+  return linesWithLegend("budget", width, view().rows, new Map(curves), axes, crossing);
+}
+
+function scored(width) {
+  const curves = view().scored;
+  if (!curves.some(([, points]) => points.some(([share]) => share))) return nothing("No selector here scores frames.");
+  const marks = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1];
+  const axes = { marks, format: percent, xTitle: "share of candidates scored" };
+  // A selector has one line through all its caps.
+  const rows = new Map(view().rows.map((row) => [row.selector, { ...row, name: row.selector }]));
+  return [
+    curves.every(([, points]) => points.length < 2) && nothing("Each selector ran under one cap. Evaluate with several values of --max-scored for lines."),
+    linesWithLegend("scored", width, [...rows.values()], new Map(curves), axes),
+  ];
+}
+
+function differences(width) {
+  const { rows, differences: table } = view();
+  const fromBaseline = table[rows.findIndex((row) => row.name === baseline())];
+  const gaps = rows.map((row, at) => ({ row, name: nameOf(row), mean: fromBaseline[at][0], low: fromBaseline[at][1], high: fromBaseline[at][2] }))
+    .filter(({ row, mean }) => row.rank && row.name !== baseline() && mean != null);
+  return gaps.length ? forestChart(width, gaps) : nothing("There is nothing to compare.");
+}
+
+function hardest() {
+  const parts = state.regime === data.regimes[0] && data.regimes.length > 1 ? data.regimes.slice(1) : [state.regime];
+  const drops = parts.flatMap((regime) => view(regime).drops.map((drop) => ({ ...drop, regime })));
+  const lines = view().rows.filter((row) => row.rank).map((row) => {
+    const [drop] = drops.filter(({ name }) => name === row.name).sort((a, b) => b.at_least - a.at_least);
+    if (!drop) return tableRow(row, nameCell(row), make("td", { class: "left", colspan: 4 }, "no factor makes a clear difference"));
+    const link = make("button", { class: "link", "data-key": `drop ${row.name}`, click: () => change({ regime: drop.regime, factor: drop.factor }) }, drop.factor);
+    const level = ([name, mean]) => make("td", { class: "left" }, `${fixed(mean, 2)} at ${name}`);
+    return tableRow(row, nameCell(row), make("td", { class: "left" }, link, parts.length > 1 && ` in ${drop.regime}`),
+      level(drop.easy), level(drop.hard), make("td", {}, fixed(drop.at_least, 2)));
   });
-  return gaps.length ? forestChart(gaps) : nothing("There is no other selector to compare.");
+  const titles = ["factor that hurts most", `${metricName()} falls from`, "to"].map((title) => make("th", { class: "left" }, title));
+  return scrollingTable("The factor that hurts most", "ruled", [selectorHeading(), titles, make("th", {}, "by at least")], lines);
 }
 
 function heatCell(value, reference) {
-  const gap = value - reference;
-  const strength = state.relative ? Math.min(1, Math.abs(gap) / 0.4) : value ** 1.5;
-  const colour = `color-mix(in srgb, ${state.relative && gap < 0 ? BAD : GOOD} ${Math.round(100 * strength)}%, #f6f7f9)`;
-  const style = `background: ${colour}; color: ${strength > 0.68 ? "white" : INK}`;
-  return make("td", { style }, state.relative ? signed(gap, 2) : fixed(value, 2));
+  const shown = value == null || (state.relative && reference == null) ? null : value - (state.relative ? reference : 0);
+  const strength = state.relative ? Math.min(1, Math.abs(shown) / 0.4) : shown ** 1.5;
+  const colour = `color-mix(in srgb, ${shown < 0 ? BAD : GOOD} ${Math.round(100 * strength)}%, #f6f7f9)`;
+  const style = `background: ${colour}; color: ${strength > 0.75 ? "white" : INK}`;
+  return make("td", { style }, state.relative ? signed(shown, 2) : fixed(shown, 2));
 }
 
 function factors() {
-  const varied = data.factors.filter((factor) => factor.levels[regimeAt()].length > 1);
+  const { rows, factors: varied } = view();
   if (!varied.length) return nothing("No factor varies among these items.");
-  const factor = varied.find(({ name }) => name === state.factor) ?? varied[0];
-  const levels = factor.levels[regimeAt()];
-  state.factor = factor.name;
+  const names = varied.map(({ name }) => name);
+  const chosen = Math.max(0, names.indexOf(state.factor));
+  const [{ levels }, reference] = [varied[chosen], rows.findIndex((row) => row.name === baseline())];
   return [
-    make("div", { class: "controls" }, menu("Factor", "factor", varied.map(({ name }) => name)),
-      buttons("Show", "relative", [false, true], ["hit rate", "less the baseline's"])),
-    make("div", { class: "scroll" }, make("table", { class: "heat" },
-      make("tr", {}, make("th", { class: "name" }, "selector"),
-        levels.map(({ name, n }) => make("th", {}, name, make("small", {}, `${n} items`)))),
-      rowsAt(state.regime).map((row) => make("tr", { class: row.rank ? null : "unranked" },
-        make("td", { class: "name" }, nameOf(row)),
-        levels.map(({ means }) => heatCell(means[runAt(row.selector)], means[runAt(state.baseline)])))))),
+    make("div", { class: "controls" }, menu("Factor", "factor", names, chosen),
+      buttons("Show", "relative", [false, true], [metricName(), "minus the baseline's"])),
+    scrollingTable("Levels of the factor", "heat",
+      [selectorHeading(), levels.map(({ name, n }) => make("th", {}, name, make("small", {}, counted(n, "item"))))],
+      rows.map((row, at) => tableRow(row, nameCell(row), levels.map(({ means }) => heatCell(means[at], means[reference]))))),
   ];
 }
 
-function frameStrip(item, { name, picks }) {
-  const frames = new Map(data.examples.frames[item.video]);
-  const colourAt = (timeS) => clueColour(item, timeS, about.tolerance_s);
-  const shown = picks.filter((timeS) => frames.has(timeS)).sort((a, b) => !colourAt(a) - !colourAt(b)).slice(0, 8);
-  return shown.length > 0 && make("div", { class: "strip" },
-    make("span", {}, name, shown.length < picks.length && make("small", {}, make("br"), `${shown.length} of ${picks.length}`)),
-    shown.sort((a, b) => a - b).map((timeS) => make("figure", {},
-      make("img", {
-        src: `data:image/webp;base64,${frames.get(timeS)}`, alt: `Frame at ${clock(timeS)}`,
-        class: colourAt(timeS) ? null : "miss", style: colourAt(timeS) && `border-color: ${colourAt(timeS)}`,
-      }), clock(timeS))));
-}
-
-function laneOf(item, selector) {
-  const [, picks, hitRate] = item.picks.find(([run]) => run === runAt(selector));
-  return { name: selector, picks, hitRate };
-}
-
-function itemsWhereAhead(winner, loser) {
-  const items = new Map(data.examples.items);
-  const lists = data.examples.pairs.filter(([a, b, regime]) =>
-    a === runAt(winner) && b === runAt(loser) && (state.regime === "all" || regime === regimeAt()));
-  // Over all regimes, each contributes its widest gap; otherwise one regime would fill the list.
-  const cards = lists.flatMap(([, , , positions]) => positions.slice(0, lists.length > 1 ? 1 : undefined))
-    .map((position) => items.get(position))
-    .map((item) => ({ item, lanes: [laneOf(item, winner), laneOf(item, loser)] }))
-    .sort((a, b) => b.lanes[0].hitRate - b.lanes[1].hitRate - a.lanes[0].hitRate + a.lanes[1].hitRate)
-    .slice(0, 4)
-    .map(({ item, lanes }) => make("div", { class: "item" },
-      item.question && make("p", {}, item.question), make("small", {}, [item.regime, item.id].filter(Boolean).join(" · ")),
-      itemChart(item, lanes, about.tolerance_s), item.video != null && lanes.map((lane) => frameStrip(item, lane))));
-  const reason = lists.length ? "On no item." : "This pair is not included. Evaluate fewer selectors to see it.";
-  return [make("h3", {}, `${winner} finds more than ${loser}`), cards.length ? cards : nothing(reason)];
-}
-
-function examples() {
-  if (!data.examples) return nothing("Give temprel merge the option --data to draw single items.");
-  const rivals = rowsAt("all").filter((row) => row.rank && row.selector !== state.baseline).map((row) => row.selector);
-  if (!rivals.length) return nothing("There is no other selector to compare.");
-  if (!rivals.includes(state.rival)) state.rival = rivals[0];
-  return [
-    make("div", { class: "controls" }, menu("Compare the baseline with", "rival", rivals)),
-    itemsWhereAhead(state.rival, state.baseline), itemsWhereAhead(state.baseline, state.rival),
-  ];
-}
-
-function provenance() {
-  const { selectors, ...settings } = about;
-  const parameters = Object.entries(selectors).map(([name, { parameters, predictions }]) => [
-    name, predictions ? `picks from ${predictions}` : Object.entries(parameters).map((pair) => pair.join("=")).join(", "),
-  ]);
-  return [...Object.entries(settings), ...parameters].filter(([, value]) => value != null && String(value))
-    .map(([name, value]) => [make("dt", {}, name), make("dd", {}, [value].flat().join(", "))]);
-}
-
-function fill(id, content) {
-  document.getElementById(id).replaceChildren(...make("div", {}, content).childNodes);
-}
+const fill = (node, content) => node.replaceChildren(...make("div", {}, content).childNodes);
+const byId = (id) => document.getElementById(id);
+let drawnWidth;
 
 function draw() {
-  for (const section of [controls, leaderboard, budget, differences, factors, examples]) fill(section.name, section());
+  const focused = document.activeElement?.dataset.key;
+  const scrolled = new Map([...document.querySelectorAll(".scroll")].map((node) => [node.dataset.key, node.scrollLeft]));
+  drawnWidth = byId("budget").clientWidth;
+  for (const section of [controls, leaderboard, budget, scored, differences, hardest, factors, examples]) {
+    fill(byId(section.name), section(drawnWidth));
+  }
+  for (const node of document.querySelectorAll(".metric")) fill(node, metricName());
+  for (const node of document.querySelectorAll("[data-key]")) {
+    if (scrolled.get(node.dataset.key)) node.scrollLeft = scrolled.get(node.dataset.key);
+    if (node.dataset.key === focused) node.focus({ preventScroll: true });
+  }
 }
 
-document.title = `${about.data} · TempRel leaderboard`;
-fill("title", about.data);
-fill("summary", [
-  `${data.count.toLocaleString("en")} items`, about.tier && `tier ${about.tier}`, about.split && `split ${about.split}`,
-  about.scorer && `scorer ${about.scorer}`, `tolerance ${about.tolerance_s} s`, `digest ${about.digest.slice(0, 8)}`,
-].filter(Boolean).join("  ·  "));
-fill("notes", data.notes.map((note) => make("li", {}, note)));
-fill("provenance", provenance());
-draw();
+function start() {
+  readAddress();
+  byId("target").value = state.target;
+  draw();
+}
+
+document.title = `${data.title} · TempRel leaderboard`;
+fill(byId("title"), data.title);
+fill(byId("summary"), data.summary);
+fill(byId("notes"), data.notes.map((note) => make("li", {}, note)));
+fill(byId("provenance"), data.provenance.map(([name, value]) => [make("dt", {}, name), make("dd", {}, value)]));
+// Drawing on "change" would replace a button between the press that leaves this field and its release.
+byId("target").addEventListener("input", ({ target }) => {
+  if (target.valueAsNumber >= 0 && target.valueAsNumber <= 1) change({ target: target.valueAsNumber });
+});
+addEventListener("statechange", draw);
+addEventListener("hashchange", start);
+addEventListener("resize", () => byId("budget").clientWidth !== drawnWidth && draw());
+start();
