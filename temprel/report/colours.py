@@ -25,7 +25,7 @@ _REFERENCES = {"oracle": Look("#000000", "_"), "uniform": Look("#666666", "x"), 
 _BUILT_IN = (
     *("crest", "summit", "topk", "aks", "nms", "bolt", "mmr", "focus", "ears"),
     *("motion", "ridge", "wfs", "mdp3", "qframe", "crest-code", "ecoframe-lite", "omp", "summary"),
-    *("ecoframe-pool", "audio", "hybrid", "ears-budget"),
+    *("growing-pool", "audio", "hybrid", "ears-budget"),
 )
 _FIXED = _REFERENCES | {
     name: Look(_MUTED[at % len(_MUTED)], _MARKERS[(at % len(_MUTED) + at // len(_MUTED) * 3) % len(_MARKERS)])
