@@ -129,7 +129,8 @@ def _styles(board: Leaderboard, curves: Sequence[Curve]) -> dict[str, dict[str, 
     for curve in curves:
         means.setdefault(curve.selector, []).extend(point.estimate.mean for point in curve.points)
     looks = selector_looks([*board.selectors, *means])
-    styles, uses = {}, Counter[str]()
+    styles: dict[str, dict[str, Any]] = {}
+    uses = Counter[str]()
     for name in sorted(means, key=lambda name: -float(np.mean(means[name]))):
         colour, marker = looks[name]
         styles[name] = {

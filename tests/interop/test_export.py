@@ -55,7 +55,7 @@ def test_aks_frame_numbers_are_the_videos_own(smoke, tmp_path):
         export_aks(write_lines(tmp_path / "a.jsonl", [item]), tmp_path / "out", k=1)
     assert read(tmp_path / "out", "selected_frames") == [[16]]
     export_aks(tmp_path / "a.jsonl", tmp_path / "out", k=1, fps=29.97)
-    assert read(tmp_path / "out", "selected_frames") == [[60]]
+    assert read(tmp_path / "out", "selected_frames") == [[59]]
 
 
 def test_files_that_the_export_did_not_write_are_safe(items_file, tmp_path):

@@ -88,8 +88,8 @@ def _frame_numbers(item: Item, root: Path, times_s: Floats, fps: float | None) -
         return [frame.frame_index for frame in frames_at(video, times_s.tolist())], None
     elif fps is None:
         raise TempRelError(f"Item {item.id!r} has no video to count frames in. Give the videos' frame rate as fps.")
-    # A candidate is the first frame at or after its time.
-    return np.ceil(times_s * fps - 1e-3).astype(np.int64).tolist(), round(fps, 9)
+    # A candidate is the frame on screen at its time.
+    return np.floor(times_s * fps + 1e-3).astype(np.int64).tolist(), round(fps, 9)
 
 
 def _question(item: Item, native_fps: float | None) -> dict[str, Any]:

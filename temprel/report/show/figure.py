@@ -86,7 +86,7 @@ def draw_timeline(figure: Figure, view: ItemView, top: float, *, picks: bool = T
         _write_name(figure, lane.selector, middle)
         if picks:
             visible = view.in_window(lane.picks_s)
-            hits = lane.in_clue[visible].any(axis=1)
+            hits = [bool(in_clue.any()) for in_clue in lane.in_clue[visible]]
             axes.scatter(
                 lane.picks_s[visible],
                 np.full(len(hits), middle),

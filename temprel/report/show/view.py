@@ -117,15 +117,15 @@ def view_item(
 def _predicted(paths: list[str | Path], item: Item, k: int | None, taken: set[str]) -> tuple[int, dict[str, Floats]]:
     """The budget, which the files decide where they have nothing at the default one, and their picks for the item."""
     groups = [group for path in paths for group in read_predictions(Path(path), several(k))]
-    groups = [group for group in named_apart(groups, taken) if item.id in group.picks_s]
+    groups = [group for group in named_apart(groups, taken) if item.id in group.by_id]
     if lacking := [path for path in paths if all(group.path != Path(path) for group in groups)]:
         raise TempRelError(f"{lacking[0]} has no picks for the item {item.id!r}. Check the id.")
     if k is None:
         k = min((group.k for group in groups), key=lambda k: (k != _DEFAULT_K, k), default=_DEFAULT_K)
     # A method that has no picks at that budget is shown at its nearest, under a name that says so.
     nearest = {group.selector: group for group in sorted(groups, key=lambda group: -abs(group.k - k))}
-    shown = (nearest[name] for name in dict.fromkeys(group.selector for group in groups))
-    return k, {group.selector + f" (K = {group.k})" * (group.k != k): group.picks_s[item.id] for group in shown}
+    shown = [group for group in groups if nearest[group.selector] is group]
+    return k, {group.selector + f" (K = {group.k})" * (group.k != k): group.by_id[item.id].picks_s for group in shown}
 
 
 def _window(start_s: float | None, end_s: float | None, duration_s: float) -> tuple[float, float]:

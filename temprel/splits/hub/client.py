@@ -11,7 +11,7 @@ from typing import ParamSpec, TypeVar
 
 import httpx2
 from huggingface_hub import HfApi, errors
-from huggingface_hub.utils import parse_ratelimit_headers
+from huggingface_hub.utils import parse_ratelimit_headers  # type: ignore[attr-defined]
 
 from temprel.errors import TempRelError
 from temprel.progress import notice
