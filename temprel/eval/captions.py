@@ -68,6 +68,8 @@ def notes(rows: Sequence[Row]) -> list[str]:
         lines.append("After @ stands the most frames that a selector may score.")
     if any(row.name == ORACLE for row in overall):
         lines.append("oracle picks among the candidates by reading the evidence, and is not ranked.")
+    if any(row.metrics.keys() & {"accuracy", "event_accuracy"} for row in overall):
+        lines.append("An unparsed or refused reply counts as wrong.")
     missing = {f"{row.name} at K = {row.k}": row.missing for row in overall if row.missing}
     lines += [f"{name}: {n:,} of {count:,} items are missing, and score as no picks." for name, n in missing.items()]
     if unreachable := max(row.counts.get("unreachable_clues", 0) for row in overall):

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from temprel.eval.columns import from_lists, from_numbers, from_texts
 from temprel.eval.factors import factors_of
 from temprel.eval.metrics import METRICS, Evidence, Floats, ranking_quality, score_pick_sets
 from temprel.eval.oracle import ORACLE, Oracle
@@ -95,14 +96,14 @@ class Job:
                     for name in self.reading.columns:
                         figures[name][position] = np.nan if said.get(name) is None else said[name]
                     details.append(json.dumps(said.get("details", {})))
-        by_run = {"picks_s": pa.array(picks_s, pa.list_(pa.float64()))} | ({"details": details} if details else {})
         labels = {
-            "id": [item.id for item in items],
-            "video": list(map(video_number, items)),
-            "regime": [item.regime or "" for item in items],
-            "factors": [json.dumps(factors_of(item)) for item in items],
+            "id": from_texts([item.id for item in items]),
+            "video": from_numbers(np.array(list(map(video_number, items)), np.uint64)),
+            "regime": from_texts([item.regime or "" for item in items]),
+            "factors": from_texts([json.dumps(factors_of(item)) for item in items]),
         }
-        return make_batch(labels, by_run | dict(zip(names, table.reshape(len(names), -1), strict=True)), len(self.runs))
+        by_run = {"picks_s": from_lists(picks_s), **dict(zip(names, map(from_numbers, table), strict=True))}
+        return make_batch(labels, by_run | ({"details": from_texts(details)} if details else {}), len(self.runs))
 
     def _score(self, item: Item, task: Task, figures: dict[str, Floats]) -> tuple[list[Floats], list[Floats]]:
         """Fill in one item's figures, and return each run's picks and its candidates' times."""

@@ -15,11 +15,12 @@ from numpy.typing import NDArray
 from temprel.arguments import several
 from temprel.errors import TempRelError, unknown_name
 from temprel.eval import captions
+from temprel.eval.accuracy import accuracy_tables, by_evidence
 from temprel.eval.curves import Curve, FramesNeeded, Point, curves_of, frames_needed
 from temprel.eval.factors import Levels, factor_names, levels_of
 from temprel.eval.metrics import Floats, Mask
 from temprel.eval.results import ItemResult, Results
-from temprel.eval.rows import ALL, Row, estimates_of, means_of, rows_of, video_sums
+from temprel.eval.rows import ALL, Row, estimates_of, means_of, metric_fields, rows_of, video_sums
 from temprel.eval.runs import Provenance, Run
 from temprel.eval.statistics import LEVEL, Estimate, paired_interval
 from temprel.eval.tables import Tables
@@ -64,6 +65,11 @@ class Leaderboard:
     def rows(self) -> tuple[Row, ...]:
         """For each K, the rows over all items and then those of each regime, best first."""
         return self._rows([(ALL, self.choose()), *self._regimes])
+
+    @cached_property
+    def by_evidence(self) -> dict[str, Estimate]:
+        """A reader's accuracy over all rows, by the clues that their picks hold. Empty if no model read them."""
+        return by_evidence(self.results, self.shown)
 
     @property
     def regimes(self) -> tuple[str, ...]:
@@ -206,7 +212,8 @@ class Leaderboard:
             "level": LEVEL,
             "selectors": {run.selector: {name: getattr(run, name) for name in about} for run in self.runs},
         }
-        return {"rows": [row.to_dict(self.results.metrics) for row in self.rows], "provenance": provenance}
+        document = {"rows": [row.to_dict(self.results.metrics) for row in self.rows], "provenance": provenance}
+        return document | ({"by_evidence": metric_fields(self.by_evidence)} if self.by_evidence else {})
 
     def to_pandas(self, *, per_item: bool = False) -> "pandas.DataFrame":
         """The rows as a DataFrame, or with ``per_item`` a line for each item and row, with the item's factors."""
@@ -225,13 +232,16 @@ class Leaderboard:
     def layout(self, format: str = "table", columns: Sequence[str] = (), more: Sequence[Table] = ()) -> str:
         """The main tables and ``more``, with their captions, in a format of ``format_table``."""
         tables, paper = Tables(self.rows, self.metric, self.baseline), format != "table"
-        more = [*tables.by_cap(joined=paper), *more]
+        more = [*tables.by_cap(joined=paper), *accuracy_tables(self.rows, self.by_evidence), *more]
         if paper:
             notes = [
                 note.removesuffix(" A range of ranks is a tie." * ("rank" not in columns)) for note in self.notes()
             ]
             caption = " ".join([self.caption(), "The best is in bold.", *notes])
-            captioned = (replace(table, caption=caption) for table in (tables.for_paper(columns), *more))
+            captioned = (
+                replace(table, caption=f"{table.caption}. {caption}".removeprefix(". "))
+                for table in (tables.for_paper(columns), *more)
+            )
             return "\n\n".join(format_table(table, format) for table in captioned)
         heading = format_text(captions.heading(self.provenance, self.results.count))
         parts = map(format_table, (*tables.by_budget(columns), *more))

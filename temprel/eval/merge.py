@@ -133,7 +133,7 @@ def _batches(parts: Sequence[Results], names: Sequence[str], copies: list[list[_
                     )
         columns = dict.fromkeys(name for batch in batches for name in batch.schema.names if name not in ITEM_COLUMNS)
         by_run = {name: _joined(batches, name, copies) for name in columns}
-        yield make_batch({name: batches[0][name] for name in ITEM_COLUMNS}, by_run, len(copies))
+        yield make_batch(batches[0], by_run, len(copies))
 
 
 def _column(batches: Sequence[pa.RecordBatch], name: str, copies: Sequence[_Copy]) -> pa.Array | None:

@@ -21,6 +21,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from temprel.errors import TempRelError
+from temprel.eval.columns import from_numbers
 from temprel.eval.metrics import Floats
 from temprel.eval.runs import Provenance, Run
 from temprel.outputs import RESULTS, naming_full_disk
@@ -28,7 +29,7 @@ from temprel.splits.item import FactorValue
 
 RESULTS_VERSION = 2
 HEADER_KEY = b"temprel-results"
-ITEM_COLUMNS = {"id": pa.string(), "video": pa.uint64(), "regime": pa.string(), "factors": pa.string()}
+ITEM_COLUMNS = ("id", "video", "regime", "factors")
 # Figures that are not metrics: a row gives the mean of a cost and the sum of a count. NAME_weight weights NAME.
 COSTS = ("frames", "frames_scored", "scored_share", "ms_per_item")
 COUNTS = ("missing", "unreachable_clues", "unparsed", "refused", "event_unparsed")
@@ -57,11 +58,10 @@ class ItemResult:
         return {**head, **self.metrics, **self.details}
 
 
-def make_batch(items: Mapping[str, Any], by_run: Mapping[str, Any], run_count: int) -> pa.RecordBatch:
+def make_batch(items: Mapping[str, pa.Array], by_run: Mapping[str, pa.Array], run_count: int) -> pa.RecordBatch:
     """Some items' results, from ``ITEM_COLUMNS`` and from flat columns that go by item and then by run."""
-    columns = {name: pa.array(items[name], kind) for name, kind in ITEM_COLUMNS.items()}
-    lists = {name: pa.FixedSizeListArray.from_arrays(pa.array(flat), run_count) for name, flat in by_run.items()}
-    return pa.record_batch(columns | lists)
+    lists = {name: pa.FixedSizeListArray.from_arrays(flat, run_count) for name, flat in by_run.items()}
+    return pa.record_batch({name: items[name] for name in ITEM_COLUMNS} | lists)
 
 
 class Results:
@@ -126,7 +126,7 @@ class Results:
 
     def videos(self) -> NDArray[np.uint64]:
         """A number for each item's video."""
-        return np.concatenate([batch["video"].to_numpy() for batch in self.batches(["video"])])
+        return np.concatenate([np.from_dlpack(batch["video"]) for batch in self.batches(["video"])])
 
     def texts(self, name: str) -> Iterator[str]:
         """One column of text."""
@@ -140,7 +140,7 @@ class Results:
     def blocks(self, figure: str, runs: Sequence[int], chosen: NDArray[np.bool_]) -> Iterator[Floats]:
         """Slices of one figure's table, with a row for each chosen item and a column for each of these runs."""
         whole: Iterable[Floats] = self._cache.get(figure) or (
-            batch[figure].flatten().to_numpy().reshape(len(batch), -1) for batch in self.batches([figure])
+            np.from_dlpack(batch[figure].flatten()).reshape(len(batch), -1) for batch in self.batches([figure])
         )
         if self.count * len(self.runs) <= _CACHED_VALUES:
             whole = self._cache[figure] = list(whole)
@@ -160,8 +160,8 @@ class Results:
                 part = batch.slice(first, 64)
                 wanted = (np.arange(len(part))[:, None] * len(self.runs) + np.asarray(runs, np.intp)).ravel()
                 names = [name for name in ("picks_s", "details") if name in part.schema.names]
-                cells = {name: part[name].flatten().take(wanted).to_pylist() for name in names}
-                table = np.column_stack([part[name].flatten().to_numpy()[wanted] for name in figures])
+                cells = {name: part[name].flatten().take(from_numbers(wanted)).to_pylist() for name in names}
+                table = np.column_stack([np.from_dlpack(part[name].flatten())[wanted] for name in figures])
                 rows = np.where(np.isnan(table), None, table).tolist()  # type: ignore[call-overload]
                 ids, regimes = part["id"].to_pylist(), part["regime"].to_pylist()
                 for at, values in enumerate(rows):

@@ -67,10 +67,7 @@ class Row:
     def to_dict(self, metrics: Iterable[str] = ()) -> dict[str, Any]:
         """A row of ``--json``. Those of ``metrics`` that the row lacks are None."""
         row = {name: getattr(self, name) for name in ("selector", "k", "max_scored", "name", "regime", "n")}
-        for name in dict.fromkeys((*metrics, *self.metrics)):
-            row |= estimate_fields(name, self.metrics.get(name))
-            row[f"{name}_n"] = self.metrics[name].n if name in self.metrics else 0
-        row |= estimate_fields("difference", self.difference)
+        row |= metric_fields(self.metrics, metrics) | estimate_fields("difference", self.difference)
         return (
             row
             | {name: getattr(self, name) for name in ("rank", "worst_rank", *COSTS, "ours", "version")}
@@ -83,6 +80,14 @@ def estimate_fields(name: str, estimate: Estimate | None) -> dict[str, Any]:
     if estimate is None or estimate.n == 0:
         return {name: None, f"{name}_ci": None}
     return {name: estimate.mean, f"{name}_ci": None if math.isnan(estimate.low) else [estimate.low, estimate.high]}
+
+
+def metric_fields(metrics: Mapping[str, Estimate], always: Iterable[str] = ()) -> dict[str, Any]:
+    """Each metric as ``name``, ``name_ci`` and ``name_n``."""
+    fields: dict[str, Any] = {}
+    for name in dict.fromkeys((*always, *metrics)):
+        fields |= estimate_fields(name, metrics.get(name)) | {f"{name}_n": metrics[name].n if name in metrics else 0}
+    return fields
 
 
 def flat_record(row: Mapping[str, Any]) -> dict[str, Any]:

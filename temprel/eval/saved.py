@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from temprel.errors import TempRelError
-from temprel.eval.results import HEADER_KEY, ITEM_COLUMNS, RESULTS_VERSION, ROWS_AT_ONCE, Results, make_batch
+from temprel.eval.results import HEADER_KEY, RESULTS_VERSION, ROWS_AT_ONCE, Results, make_batch
 from temprel.eval.runs import CURVES_OF_TIER, Provenance, Run
 from temprel.selectors.spec import without_local_paths
 
@@ -76,4 +76,4 @@ def _named_columns(batch: pa.RecordBatch, runs: Sequence[Run]) -> pa.RecordBatch
         "ms_per_item": by_item("ms"),
         "missing": missing.astype(np.float64),
     }
-    return make_batch({name: batch[name] for name in ITEM_COLUMNS}, columns, len(runs))
+    return make_batch(batch, {name: pa.array(column) for name, column in columns.items()}, len(runs))
