@@ -32,20 +32,6 @@ build.generate(sys.argv[1], seed=1, overwrite=True, **{TINY!r})
 """
 
 
-@pytest.fixture(scope="module")
-def unbroken(tmp_path_factory):
-    """Seeds 0 and 1, from runs that nothing disturbed."""
-    folders = [tmp_path_factory.mktemp("unbroken") for _ in range(2)]
-    for seed, folder in enumerate(folders):
-        generate_tiny(folder, seed=seed)
-    return folders
-
-
-@pytest.fixture
-def earlier(unbroken, tmp_path):
-    return shutil.copytree(unbroken[0], tmp_path / "data")
-
-
 def watch(monkeypatch, owner, name, fail_at=None, error=None):
     """Record the calls of a function, and make one of them fail."""
     calls, original = [], getattr(owner, name)
@@ -60,10 +46,10 @@ def watch(monkeypatch, owner, name, fail_at=None, error=None):
     return calls
 
 
-def test_the_recorded_command_gives_the_same_bytes_on_two_workers(unbroken, cli, tmp_path):
-    result = cli(*shlex.split(read_manifest(unbroken[1]).origin.command)[1:], "--out", tmp_path, "--workers", 2)
+def test_the_recorded_command_gives_the_same_bytes_on_two_workers(releases, cli, tmp_path):
+    result = cli(*shlex.split(read_manifest(releases[1]).origin.command)[1:], "--out", tmp_path, "--workers", 2)
     assert "2 test + 2 validation items in 4 videos" in result.stdout
-    assert contents(tmp_path) == contents(unbroken[1])
+    assert contents(tmp_path) == contents(releases[1])
 
 
 def test_shards_hold_the_same_items_whatever_their_size(tmp_path, monkeypatch):
@@ -75,13 +61,13 @@ def test_shards_hold_the_same_items_whatever_their_size(tmp_path, monkeypatch):
     assert cut == whole[:7]
 
 
-def test_replacing_keeps_what_the_user_added(earlier, unbroken):
+def test_replacing_keeps_what_the_user_added(tiny, releases):
     mine = {"notes.txt": b"mine", "videos/test/000/holiday.mp4": b"mine", "signals/mine.parquet": b"mine"}
     for path, content in (mine | {"README.md": b"my card"}).items():
-        (earlier / path).write_bytes(content)
-    generate_tiny(earlier, seed=1, overwrite=True)
-    (card,) = earlier.glob("README-edited-*.md")
-    assert contents(earlier) == contents(unbroken[1]) | mine | {card.name: b"my card"}
+        (tiny / path).write_bytes(content)
+    generate_tiny(tiny, seed=1, overwrite=True)
+    (card,) = tiny.glob("README-edited-*.md")
+    assert contents(tiny) == contents(releases[1]) | mine | {card.name: b"my card"}
 
 
 @pytest.mark.parametrize("name", ["README.md", "manifest.json", "thesis.tex"])
@@ -92,24 +78,24 @@ def test_a_strangers_folder_is_left_alone(tmp_path, name):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "{}")]
 
 
-def test_a_file_in_the_way_is_not_overwritten(earlier, unbroken, monkeypatch):
-    mine = earlier / read_manifest(unbroken[1]).videos()[0]
+def test_a_file_in_the_way_is_not_overwritten(tiny, releases, monkeypatch):
+    mine = tiny / read_manifest(releases[1]).videos()[0]
     mine.write_text("mine")
     with pytest.raises(TempRelError, match="in the way"):
-        generate_tiny(earlier, seed=1, overwrite=True)
-    assert mine.read_text() == "mine" and validate(earlier).ok
+        generate_tiny(tiny, seed=1, overwrite=True)
+    assert mine.read_text() == "mine" and validate(tiny).ok
     mine.unlink()
     rendered, simulated = watch(monkeypatch, video, "render_video"), watch(monkeypatch, build, "signal_items")
-    generate_tiny(earlier, seed=1, overwrite=True)
-    assert not rendered and not simulated and contents(earlier) == contents(unbroken[1])
+    generate_tiny(tiny, seed=1, overwrite=True)
+    assert not rendered and not simulated and contents(tiny) == contents(releases[1])
 
 
-def test_nothing_is_deleted_through_a_link(earlier, tmp_path):
-    (earlier / "videos").rename(tmp_path / "elsewhere")
-    (earlier / "videos").symlink_to(tmp_path / "elsewhere")
+def test_nothing_is_deleted_through_a_link(tiny, tmp_path):
+    (tiny / "videos").rename(tmp_path / "elsewhere")
+    (tiny / "videos").symlink_to(tmp_path / "elsewhere")
     before = contents(tmp_path / "elsewhere")
     with pytest.raises(TempRelError, match="points outside"):
-        generate_tiny(earlier, tiers=["signals"], overwrite=True)
+        generate_tiny(tiny, tiers=["signals"], overwrite=True)
     assert contents(tmp_path / "elsewhere") == before
 
 
@@ -124,11 +110,11 @@ def test_nothing_is_deleted_through_a_link(earlier, tmp_path):
         ],
     ],
 )
-def test_finished_data_is_deleted_only_on_request(earlier, unbroken, change, lost):
+def test_finished_data_is_deleted_only_on_request(tiny, releases, change, lost):
     with pytest.raises(TempRelError, match="--overwrite") as refusal:
-        generate_tiny(earlier, **change)
+        generate_tiny(tiny, **change)
     listed = [line.strip() for line in str(refusal.value).splitlines()[1:-1]]
-    assert lost in (listed, len(listed)) and contents(earlier) == contents(unbroken[0])
+    assert lost in (listed, len(listed)) and contents(tiny) == contents(releases[0])
 
 
 def test_a_run_that_makes_everything_again_needs_no_permission(tmp_path):
@@ -142,39 +128,39 @@ def test_a_run_that_makes_everything_again_needs_no_permission(tmp_path):
         generate_tiny(tmp_path, **options, items=3)
 
 
-def test_another_generators_data_is_not_made_again(earlier):
-    edit_manifest(earlier, lambda manifest: manifest["origin"].update(generator_version=0))
+def test_another_generators_data_is_not_made_again(tiny):
+    edit_manifest(tiny, lambda manifest: manifest["origin"].update(generator_version=0))
     with pytest.raises(TempRelError, match="signals, test: 2 items"):
-        generate_tiny(earlier)
+        generate_tiny(tiny)
 
 
-def test_a_measured_tier_is_lost_only_on_request(earlier, unbroken):
-    add_measured(earlier)
+def test_a_measured_tier_is_lost_only_on_request(tiny, releases):
+    add_measured(tiny)
     with pytest.raises(TempRelError, match=r"(?s)measured, test: 2 items by toy.*--overwrite"):
-        generate_tiny(earlier)
-    generate_tiny(earlier, overwrite=True)
-    assert contents(earlier) == contents(unbroken[0]) and not (earlier / "measured").exists()
+        generate_tiny(tiny)
+    generate_tiny(tiny, overwrite=True)
+    assert contents(tiny) == contents(releases[0]) and not (tiny / "measured").exists()
 
 
-def test_a_killed_run_resumes(earlier, unbroken, monkeypatch):
-    assert subprocess.run([sys.executable, "-c", KILLED_IN_THIRD_VIDEO, earlier]).returncode == -signal.SIGKILL
-    assert contents(earlier) == contents(unbroken[0])
+def test_a_killed_run_resumes(tiny, releases, monkeypatch):
+    assert subprocess.run([sys.executable, "-c", KILLED_IN_THIRD_VIDEO, tiny]).returncode == -signal.SIGKILL
+    assert contents(tiny) == contents(releases[0])
     with pytest.raises(TempRelError, match="an unfinished run with other settings"):
-        generate_tiny(earlier)
+        generate_tiny(tiny)
     rendered = watch(monkeypatch, video, "render_video")
-    generate_tiny(earlier, seed=1, overwrite=True)
-    assert len(rendered) == 2 and contents(earlier) == contents(unbroken[1])
-    assert not (earlier / ".temprel-work").exists()
+    generate_tiny(tiny, seed=1, overwrite=True)
+    assert len(rendered) == 2 and contents(tiny) == contents(releases[1])
+    assert not (tiny / ".temprel-work").exists()
 
 
-def test_a_full_disk_keeps_the_earlier_dataset_and_the_finished_work(earlier, unbroken, monkeypatch):
+def test_a_full_disk_keeps_the_earlier_dataset_and_the_finished_work(tiny, releases, monkeypatch):
     watch(monkeypatch, build, "signal_items", fail_at=3)
     with pytest.raises(TempRelError, match="no room left"):
-        generate_tiny(earlier, seed=1, overwrite=True)
-    assert contents(earlier) == contents(unbroken[0]) and not list(earlier.rglob("*.partial"))
+        generate_tiny(tiny, seed=1, overwrite=True)
+    assert contents(tiny) == contents(releases[0]) and not list(tiny.rglob("*.partial"))
     rendered, simulated = watch(monkeypatch, video, "render_video"), watch(monkeypatch, build, "signal_items")
-    generate_tiny(earlier, seed=1, overwrite=True)
-    assert (len(rendered), len(simulated)) == (0, 2) and contents(earlier) == contents(unbroken[1])
+    generate_tiny(tiny, seed=1, overwrite=True)
+    assert (len(rendered), len(simulated)) == (0, 2) and contents(tiny) == contents(releases[1])
 
 
 @pytest.mark.parametrize("error", [KeyboardInterrupt, SystemExit], ids=["Ctrl-C", "kill"])
@@ -199,10 +185,10 @@ def test_a_stop_at_any_rename_is_made_good(tmp_path, monkeypatch, error):
     assert step > 10
 
 
-def test_two_runs_cannot_write_one_folder(earlier, unbroken):
-    with open_draft(earlier, "measured", None), pytest.raises(TempRelError, match="Another run is writing"):
-        generate_tiny(earlier, seed=1, overwrite=True)
-    assert contents(earlier) == contents(unbroken[0])
+def test_two_runs_cannot_write_one_folder(tiny, releases):
+    with open_draft(tiny, "measured", None), pytest.raises(TempRelError, match="Another run is writing"):
+        generate_tiny(tiny, seed=1, overwrite=True)
+    assert contents(tiny) == contents(releases[0])
 
 
 @pytest.mark.parametrize(
