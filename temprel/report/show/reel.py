@@ -23,7 +23,7 @@ _DPI = 96
 _HOLD_FRAMES = 15
 # Left, top, width and height of the video, in pixels; and in inches, where the text beside it and the timeline start.
 _SCREEN = (round(drawing.LEFT * _DPI), 18, 448, 252)
-_TEXT_LEFT, _TIMELINE_TOP = 6.05, 3.0
+_TEXT_LEFT, _TIMELINE_TOP = drawing.LEFT + 4.9, 3.0
 
 
 def write_reel(view: ItemView, path: Path) -> None:
