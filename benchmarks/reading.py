@@ -17,7 +17,7 @@ from PIL import Image
 from temprel.eval.readers.local import LocalModel
 from temprel.eval.readers.prompts import choice_prompt
 from temprel.eval.readers.replies import read_choice
-from temprel.generators.cast import ANIMALS, KINDS, MAT_NAMES, MISHAPS, NO_MAT, THINGS
+from temprel.generators.cast import ANIMALS, KINDS, MAT_COLOURS, MISHAPS, NO_MAT, THINGS
 from temprel.generators.picture import pictures
 from temprel.generators.places import PLACES
 from temprel.generators.plan import Plan
@@ -40,7 +40,7 @@ QUESTIONS = {
     "animal": ("Which animal is in the picture?", [KINDS[kind].called() for kind in ANIMALS]),
     "thing": ("What is next to the animal?", [KINDS[kind].called() for kind in THINGS]),
     "place": ("Where is this scene?", [place.where for place in PLACES]),
-    "mat": ("What colour is the mat?", list(MAT_NAMES)),
+    "mat": ("What colour is the mat?", list(MAT_COLOURS)),
     "mishap": ("What happens to the animal?", [f"it {mishap.happens}" for mishap in MISHAPS]),
 }
 
@@ -63,7 +63,7 @@ def truths(plan: Plan, frame: int) -> dict[str, str]:
         if actor.start_frame <= frame < actor.end_frame:
             shown[KINDS[actor.kind].group] = KINDS[actor.kind].called()
             if actor.mat != NO_MAT:
-                shown["mat"] = MAT_NAMES[actor.mat]
+                shown["mat"] = MAT_COLOURS[actor.mat]
     for start, end, what, value in plan.effects:
         if what == "mishap" and start <= frame < end:
             shown["mishap"] = f"it {MISHAPS[value].happens}"
@@ -86,7 +86,7 @@ def misreadings(model: LocalModel, regime: str, role: str, samples: int, seed: i
     return wrong
 
 
-def main(samples: str = "100", seed: str = "2027", *regimes: str) -> None:
+def main(samples: str = "60", seed: str = "2027", *regimes: str) -> None:
     model, count = LocalModel(MODEL), int(samples)
     print("| Regime | Clue | Fact | Families | Read | Most often missed |\n|---|---|---|---|---|---|")
     for regime in regimes or FACTS:

@@ -11,7 +11,7 @@ from temprel.eval.statistics import LEVEL, mean_interval
 
 Verdict = Literal["pass", "fail", "inconclusive"]
 
-# A bootstrap over fewer videos than this is too narrow to be believed.
+# Far into its tails, as the correction asks, an interval over fewer videos than this cannot be trusted.
 LEAST_VIDEOS = 30
 # A wider interval could hide a leak of several points, so it earns no pass unless it lies wholly within the band.
 WIDEST_PASS = 0.12
@@ -76,7 +76,8 @@ def judge(sample: Sample, level: float) -> Check:
     if videos < LEAST_VIDEOS:
         mean = float(np.nanmean(values)) if videos else None
         return Check(sample.name, sample.regime, "inconclusive", mean, band=sample.band, note=f"{videos} video(s)")
-    found, (least, most) = mean_interval(values, sample.videos, level), sample.band
+    least, most = sample.band
+    found = mean_interval(values, sample.videos, level, limits=(-1 if least < 0 else 0, 1))
     verdict: Verdict = "inconclusive"
     if found.high < least or found.low > most:
         verdict = "fail"

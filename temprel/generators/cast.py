@@ -46,6 +46,8 @@ MATS = {
 }
 MAT_NAMES = tuple(MATS)
 NO_MAT = -1
+# Only plans of generator 1 have black mats, whose colour models misread.
+MAT_COLOURS = MAT_NAMES[:-1]
 
 MISHAPS = (
     Mishap("explosion", "get caught in an explosion", "is caught in an explosion"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain, product
 from typing import Any, NamedTuple
 
-from temprel.generators.cast import KINDS, MAT_NAMES
+from temprel.generators.cast import KINDS, MAT_COLOURS
 from temprel.generators.plan import Actor, Question, Sighting
 from temprel.generators.stage import Stage
 from temprel.splits.item import FactorValue
@@ -65,7 +65,7 @@ def choice_slot(value: str, choices: Iterable[str], unique: bool = False) -> Slo
 
 
 def mat_slot(actor: Actor) -> Slot:
-    return choice_slot(MAT_NAMES[actor.mat], MAT_NAMES)
+    return choice_slot(MAT_COLOURS[actor.mat], MAT_COLOURS)
 
 
 def kind_slots(stage: Stage[Any], kinds: Sequence[int]) -> list[Slot]:

@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from temprel.generators.cast import ANIMALS, KINDS, MATS, NO_MAT, THINGS
+from temprel.generators.cast import ANIMALS, KINDS, MAT_COLOURS, NO_MAT, THINGS
 from temprel.generators.plan import GAP_FRAMES, Actor, Effect
 from temprel.generators.settings import Range, Settings
 
@@ -147,7 +147,7 @@ class Stage(Generic[OwnSettings]):
     def show(self, scene: Scene, kind: int, side: int, mat: int | None = None) -> Actor:
         """Put one object on screen throughout a scene, on a mat of any colour if it is in ``on_mats``."""
         if mat is None:
-            mat = self.choose(range(len(MATS))) if kind in self.on_mats else NO_MAT
+            mat = self.choose(range(len(MAT_COLOURS))) if kind in self.on_mats else NO_MAT
         actor = Actor(scene.start_frame, scene.end_frame, kind, side, scene.size_pct, mat)
         self.actors.append(actor)
         return actor
@@ -170,7 +170,7 @@ class Stage(Generic[OwnSettings]):
         def add(start: int, end: int, deck: Sequence[int], side: int, size_pct: int) -> None:
             # Extras are most of a plan, so this spares them the calls of choose and show.
             kind = deck[int(draw() * len(deck))]
-            mat = int(draw() * len(MATS)) if kind in self.on_mats else NO_MAT
+            mat = int(draw() * len(MAT_COLOURS)) if kind in self.on_mats else NO_MAT
             self.actors.append(Actor(start, end, kind, side, size_pct, mat))
 
         for booked_from, booked_to in [*sorted(self._booked), (self.frames + GAP_FRAMES, 0)]:

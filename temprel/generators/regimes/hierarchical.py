@@ -17,7 +17,7 @@ from temprel.generators.settings import Range, Settings, setting
 from temprel.generators.stage import Scene, Stage
 from temprel.splits.item import FactorValue
 
-_CLOSE, _FAR = 1.3, 0.6
+_CLOSE, _FAR = 1.3, 0.7
 
 
 @dataclass(frozen=True)
