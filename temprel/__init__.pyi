@@ -23,6 +23,7 @@ from .measure.score import score as score
 from .progress import show_progress as show_progress
 from .release import publish as publish
 from .report.html.page import write_report as write_report
+from .report.plots import plot as plot
 from .report.show.show import show as show
 from .scorers.base import DualEncoder as DualEncoder
 from .scorers.base import Matcher as Matcher
