@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from temprel.media.change import THUMBNAIL_SIZE
 from temprel.media.display import Display
-
-THUMBNAIL_SIZE = (96, 54)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,7 +39,7 @@ class Frame:
         return self._display.pixels(self._picture, size, "gray")
 
     def thumbnail(self) -> NDArray[np.uint8]:
-        """Upright pixels of shape (54, 96, 3), whatever the frame's shape. A line of a slide is still two rows high."""
+        """Upright pixels of shape (54, 96, 3), whatever the frame's shape."""
         return self.rgb(THUMBNAIL_SIZE)
 
     def image(self) -> Image.Image:
