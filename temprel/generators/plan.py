@@ -207,7 +207,7 @@ def _record(plan: Plan) -> dict[str, Any]:
 
 def _plan(data: dict[str, Any]) -> Plan:
     places: Sequence[object] = range(len(data["footage"])) if data["footage"] else _PLACE_NAMES
-    rows = {
+    rows: dict[str, Any] = {
         "footage": tuple(data["footage"]),
         "shots": tuple(Shot(**row | {"place": places.index(row["place"])}) for row in data["shots"]),
         "actors": tuple(map(_actor, data["actors"])),
@@ -226,7 +226,7 @@ def _actor(row: dict[str, Any]) -> Actor:
 
 
 def _question(row: dict[str, Any]) -> Question:
-    mentions = {key: tuple(map(names.index, row[key])) for key, names in _MENTIONS.items()}
+    mentions: dict[str, Any] = {key: tuple(map(names.index, row[key])) for key, names in _MENTIONS.items()}
     sightings = tuple(Sighting(**sighting) for sighting in row["sightings"])
     return Question(
         **row | mentions | {"options": tuple(row["options"]), "groups": tuple(row["groups"]), "sightings": sightings}

@@ -4,7 +4,7 @@ import math
 import re
 import reprlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from temprel.errors import TempRelError, unknown_name
@@ -76,9 +76,6 @@ class Settings:
     width: int = setting(640, "whole", "Width of the picture in pixels.", Range(160, 3840))
     height: int = setting(360, "whole", "Height of the picture in pixels.", Range(90, 2160))
     video_fps: int = setting(8, "whole", "Frames a second; a multiple of 4.", Range(4, 60))
-
-
-KEYS: dict[str, Key] = {each.name: each.metadata["key"] for each in fields(Settings)}
 
 
 def read_value(name: str, key: Key, value: object) -> Range | int | tuple[str, ...]:

@@ -7,7 +7,7 @@ import pytest
 
 import temprel
 from temprel.generators.art import actor_image, mishap_image
-from temprel.generators.cast import KINDS, NO_MAT
+from temprel.generators.cast import KINDS, MISHAPS, NO_MAT
 from temprel.generators.picture import actor_corner, actor_size_px, mishap_square, pictures
 from temprel.generators.plan import LEFT, SLIDE_FRAMES, Actor, Plan
 from temprel.generators.video import render_video
@@ -64,6 +64,16 @@ def test_a_mishap_is_visible_exactly_during_its_span(tmp_path):
         x, y, side = mishap_square(plan, animal, *actor_corner(plan, animal, frame))
         art = mishap_image(animal.kind, mishap, actor_size_px(plan, animal), side, animal.side == LEFT)
         assert (matching_share(frames[frame], art, x, y) >= 0.8) == (start <= frame < end)
+
+
+@pytest.mark.parametrize("size_px", [8, 150])
+def test_each_mishap_has_a_picture_of_its_own_in_which_the_animal_shows(size_px):
+    side_px = round(1.8 * size_px)
+    drawn = [
+        [np.asarray(mishap_image(kind, m, size_px, side_px, False)) for kind in (0, 9)] for m in range(len(MISHAPS))
+    ]
+    assert len({dog.tobytes() for dog, _ in drawn}) == len(MISHAPS)
+    assert all((dog != elephant).any(axis=2).sum() > 0.5 * size_px**2 for dog, elephant in drawn)
 
 
 @pytest.mark.parametrize(("width", "size_pct"), [(640, 20), (480, 65)])

@@ -21,7 +21,7 @@ def _compose(stage: Stage[Settings]) -> list[Question]:
     # Stays that differed in these would show a tracker which ones repay its picks.
     clues, decoys = stage.count(settings.clues), stage.count(settings.decoys)
     scenes = stage.book_in_turn(_lengths(stage, clues, decoys))
-    stories = []
+    stories: list[tuple[int, list[Actor]]] = []
     for first in stage.some(range(0, len(scenes), 1 + decoys), len(scenes)):
         animal, asked = stage.animals.pop(), len(stories) < settings.stories
         things = stage.unspoken_things(clues) if asked else stage.some(stage.things, clues)

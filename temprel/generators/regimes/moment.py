@@ -58,7 +58,8 @@ class _World:
         # Each question needs three wrong values beside its own, and over footage a character of its own.
         least = int(settings.clues.high) + 3 + (0 if stage.painted else settings.stories)
         size = max(least, settings.stories // 2, round(len(self.scenes) / self.recurrence))
-        places = max(int(stage.rng.integers(*settings.places, endpoint=True)), int(settings.clues.high) + 1)
+        fewest, most = map(int, settings.places)
+        places = max(int(stage.rng.integers(fewest, most + 1)), int(settings.clues.high) + 1)
         self.cuts = stage.cuts
         if stage.room == 0:
             # The last try must not depend on luck, so it takes the whole cast and gives each scene its own shot.
