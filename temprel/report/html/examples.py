@@ -51,7 +51,8 @@ def examples(board: Leaderboard, source: Source, scorer: "ScorerSpec | None") ->
     candidate_source = CandidateSource(source, scorer)
     # Only curves that a run read whole are asked for, so that a video's are answered from the cache.
     read = frozenset(name for run in runs for name in run.reads if name in CURVES)
-    inputs = Inputs(read | (candidate_source.stored & {"relevance"}), measured=not read <= candidate_source.stored)
+    stored = candidate_source.stored
+    inputs = [Inputs((read | {"relevance"}) & stored, measured=False), Inputs(read - stored, measured=True)]
     frames: dict[str, dict[float, str]] = defaultdict(dict)
     drawn = {}
     for position, item in progress_bar("Drawing", len(has_frames), "items", _items(board, source, list(has_frames))):
@@ -140,13 +141,13 @@ def _hits_first(picks_s: list[float], evidence: Evidence) -> list[float]:
     return sorted(list(dict.fromkeys((*firsts, *spread)))[:_FRAMES_FOR_A_RUN])
 
 
-def _describe(item: Item, source: CandidateSource, inputs: Inputs) -> dict[str, Any]:
+def _describe(item: Item, source: CandidateSource, inputs: list[Inputs]) -> dict[str, Any]:
     curves, duration_s = [], item.known_duration_s or 0.0
-    if inputs.names:
-        candidates = source.loader.load(item, inputs)
+    for wanted in (each for each in inputs if each.names):
+        candidates = source.loader.load(item, wanted)
         times_s, duration_s = candidates.times_s, duration_s or candidates.duration_s
-        names = [name for name in CURVES if name in inputs.names & candidates.inputs]
-        curves = [(name, times_s[0], times_s[-1], _packed(candidates.require(name))) for name in names]
+        names = [name for name in CURVES if name in wanted.names & candidates.inputs]
+        curves += [(name, times_s[0], times_s[-1], _packed(candidates.require(name))) for name in names]
     evidence = Evidence.of(item.evidence)
     spans = zip(evidence.clues.tolist(), evidence.starts_s.tolist(), evidence.ends_s.tolist(), strict=True)
     about = {"id": item.id, "regime": item.regime, "question": item.question and item.question[:400]}

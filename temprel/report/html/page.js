@@ -161,7 +161,7 @@ function draw() {
   const scrolled = new Map([...document.querySelectorAll(".scroll")].map((node) => [node.dataset.key, node.scrollLeft]));
   drawnWidth = byId("budget").clientWidth;
   for (const section of [controls, leaderboard, budget, scored, differences, hardest, factors, examples]) {
-    fill(byId(section.name), section(drawnWidth));
+    fill(byId(section.name), section(Math.max(240, drawnWidth)));
   }
   for (const node of document.querySelectorAll(".metric")) fill(node, metricName());
   for (const node of document.querySelectorAll("[data-key]")) {

@@ -68,6 +68,7 @@ def _figures(board: Leaderboard) -> dict[str, Any]:
     boards = {board.metric: board, **boards}
     regimes, factors = [ALL, *(board.regimes if len(board.regimes) > 1 else ())], board.factors()
     looks = selector_looks(name for run in board.runs for name in (run.selector, run.name))
+    headings = {name: heading_of(name) for name in (*_COLUMNS, board.metric)} | {"scored_share": "share scored"}
     capped = {run.name for run in board.runs if run.max_scored}
     return {
         "title": board.provenance.data,
@@ -79,7 +80,7 @@ def _figures(board: Leaderboard) -> dict[str, Any]:
         "metrics": list(boards),
         "ks": board.ks,
         "regimes": regimes,
-        "headings": [(name, heading_of(name)) for name in dict.fromkeys((*_COLUMNS, board.metric))],
+        "headings": list(headings.items()),
         "looks": [(name, look._asdict() | {"dashed": name in capped}) for name, look in looks.items()],
         "budgets": [
             {"metric": metric, "regime": regime, "curves": _points(ranked.curves("k", regime))}
@@ -110,10 +111,9 @@ def _views(board: Leaderboard, regime: str, factors: list[str]) -> Iterator[dict
 
 
 def _points(curves: Iterable[Curve]) -> list[tuple[str, list[tuple[float | None, ...]]]]:
-    return [
-        (curve.selector, [(at.x, at.estimate.mean, at.estimate.low, at.estimate.high) for at in curve.points])
-        for curve in curves
-    ]
+    """Caps that change nothing, as for a selector that scores no frames, give one point."""
+    by_x = {curve.selector: {point.x: point.estimate for point in curve.points} for curve in curves}
+    return [(name, [(x, at.mean, at.low, at.high) for x, at in points.items()]) for name, points in by_x.items()]
 
 
 def _provenance(board: Leaderboard) -> Iterator[tuple[str, str]]:
