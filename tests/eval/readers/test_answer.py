@@ -148,3 +148,12 @@ def test_a_generated_dataset_is_read_from_its_videos(smoke, serve):
     assert rows["oracle", "extended"]["unparsed"] == 0 and rows["oracle", "sparse"]["event_accuracy_n"] == 1
     with pytest.raises(TempRelError, match="--tier videos"):
         answer(smoke, model=model, tier="signals")
+
+
+def test_picks_made_elsewhere_are_read_in_order_of_time(items, serve, tmp_path):
+    lines = [{"id": "q0", "picks_s": [7, 5.5, 5.5]}, {"id": "q1", "picks_s": [3, 10]}]
+    (tmp_path / "mine.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    server = serve(sighted)
+    board = answer(items, k=3, model=Endpoint(server.url, "m"), predictions=tmp_path / "mine.jsonl", regimes="plain")
+    assert board.values("mine", 3, "accuracy").tolist() == [1, 0, 0] and board.row("mine", 3).missing == 1
+    assert [True, True, False] in [request.reds for request in server.requests]
