@@ -32,10 +32,10 @@ function fixed(value, digits = 3) {
 const signed = (value, digits = 3) =>
   (value == null ? "–" : (Number(fixed(value, digits)) < 0 ? "−" : "+") + fixed(Math.abs(value), digits));
 const range = (bounds) => (bounds?.[0] == null ? "–" : bounds.map((bound) => fixed(bound)).join("–"));
-const percent = (share) => `${Number((100 * share).toPrecision(3))}%`;
+const percent = (share) => `${fixed(100 * share, share > 0 && share < 0.0095 ? 1 : 0)}%`;
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 // A long name breaks between its parameters, and is never cut.
-const breakable = (name) => name.split(/(?<=[:,@])/).flatMap((part) => [part, make("wbr")]);
+const breakable = (name) => name.split(/(?<=[:,])|(?=@)/).flatMap((part) => [part, make("wbr")]);
 const scale = (from, to, start, end) => (value) => start + ((value - from) / (to - from || 1)) * (end - start);
 const line = (x1, y1, x2, y2, stroke, width = 1) => make("line", { x1, y1, x2, y2, stroke, "stroke-width": width });
 const text = (x, y, anchor, content) => make("text", { x, y, "text-anchor": anchor, "dominant-baseline": "middle" }, content);

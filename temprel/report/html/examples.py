@@ -118,8 +118,8 @@ def _pairs(board: Leaderboard) -> Iterator[list[_Pair]]:
         best = ahead[np.argsort(-gaps[ahead], kind="stable")[: max(1, round(3 / len(regimes)))]]
         return _Pair(a, b, regime, members[regime][best].tolist())
 
-    for _, _, a, b in sorted(ordered):
-        yield [widest(*runs, regime) for regime in regimes for runs in ((a, b), (b, a))]
+    for _, _, one, other in sorted(ordered):
+        yield [widest(*runs, regime) for regime in regimes for runs in ((one, other), (other, one))]
 
 
 def _items(board: Leaderboard, source: Source, positions: list[int]) -> Iterator[tuple[int, Item]]:

@@ -95,7 +95,7 @@ function budget(width) {
 
 function scored(width) {
   const curves = view().scored;
-  if (!curves.some(([, points]) => points.some(([share]) => share))) return nothing("No selector here scores frames.");
+  if (!curves.some(([, points]) => points.some(([share]) => share))) return nothing("No row records any frames scored.");
   const marks = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1];
   const axes = { marks, format: percent, xTitle: "share of candidates scored" };
   // A selector has one line through all its caps.
