@@ -257,7 +257,7 @@ def test_close_clues_can_be_enlarged(opened, tmp_path):
     assert least_gap_px() < 5
     page.get_by_label("Zoom to").select_option("all the evidence")
     assert least_gap_px() > 100
-    assert re.search("15:05.*minutes:seconds|minutes:seconds.*15:05", page.locator(".timeline").text_content())
+    assert re.search("minutes:seconds.*15:00.*15:10", page.locator(".timeline").text_content())
 
 
 @pytest.mark.parametrize(("tier", "selector"), [("signals", "crest"), ("videos", "audio")])
