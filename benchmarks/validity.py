@@ -1,4 +1,4 @@
-"""The studies of docs/validity.md and docs/summit.md, printed as Markdown.
+"""The studies of docs/validity.md, printed as Markdown.
 
 Usage: python -m benchmarks.validity STUDY DATA...
 """
@@ -11,15 +11,16 @@ import numpy as np
 from scipy.stats import kendalltau
 
 import temprel
-from temprel.eval.metrics import Evidence, ranking_quality, score_picks
+from benchmarks.curves import half_of, spreads
+from benchmarks.fitting import encoder_statistics, measured_videos, simulated
 from temprel.eval.statistics import Estimate, paired_interval
-from temprel.generators.cast import THINGS
-from temprel.generators.plan import Plan
-from temprel.selectors.registry import registered
+from temprel.generators.relevance import PROFILES
 
-QUERIED = ("extended", "hierarchical", "dense")
-PUBLISHED = [selector.spec for selector in registered() if not selector.ours]
-SCORE_BASED = [selector.spec for selector in registered() if not selector.ours and selector.reads <= {"relevance"}]
+PUBLISHED = ["aks", "bolt", "crest", "crest-code", "ecoframe-lite", "nms", "qframe", "ridge", "topk", "wfs"]
+SCORE_BASED = [*PUBLISHED, "uniform", "random"]
+EMBEDDING_BASED = ["mdp3", "mmr", "omp"]
+BUDGETS = (4, 8, 32)
+_DRAWS = 5
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -33,61 +34,98 @@ def signed(estimate: Estimate) -> str:
     return f"**{text}**" if estimate.low > 0 or estimate.high < 0 else text
 
 
-def hit_rate(board: temprel.Leaderboard, selector: str, k: int, regimes: Sequence[str] | None = None) -> float:
-    return float(np.nanmean(board.values(selector, k, regimes=regimes)))
+def joined(values: Iterable[float], digits: int = 2) -> str:
+    return " / ".join(f"{value:.{digits}f}" for value in values)
 
 
-def agreement(columns: dict[str, list[float]]) -> None:
-    """Hit rates of the score-based selectors, and Kendall's tau within each pair of neighbouring columns."""
-    values = list(columns.values())
-    rows = [[f"`{name}`", *(f"{column[at]:.3f}" for column in values)] for at, name in enumerate(SCORE_BASED)]
-    taus = [kendalltau(a, b).statistic for a, b in zip(values[::2], values[1::2], strict=True)]
-    last = ["Kendall's tau", *chain.from_iterable(("", f"**{tau:.2f}**") for tau in taus)]
-    table(["Selector", *columns], [*sorted(rows, key=lambda row: row[2], reverse=True), last])
+def per_item(board: temprel.Leaderboard, selectors: Sequence[str]) -> np.ndarray:
+    """Hit rates by selector, budget and item."""
+    return np.array([[board.values(name, k) for k in BUDGETS] for name in selectors])
 
 
-def simulation(data: str) -> None:
-    """Simulated against measured curves of the same plans."""
-    ks, tiers = (4, 8, 16), {"simulated": "signals", "measured": "measured"}
-    boards = {name: temprel.evaluate(data, SCORE_BASED, ks, tier=tier) for name, tier in tiers.items()}
-    if boards["simulated"].ids() != boards["measured"].ids():
-        raise SystemExit("The tiers hold different plans. Generate them with one --duration and --items.")
-    agreement({f"{n}, K = {k}": [hit_rate(b, s, k) for s in SCORE_BASED] for k in ks for n, b in boards.items()})
-    for regime in boards["measured"].regimes:
-        rates = [[hit_rate(board, name, 8, [regime]) for name in SCORE_BASED] for board in boards.values()]
-        print(f"tau on {regime} at K = 8: {kendalltau(*rates).statistic:.2f}")
-    levels: dict[str, dict[str, list[float]]] = {}
-    for name, tier in tiers.items():
-        for item in temprel.open_source(data, tier=tier).items(["extended", "hierarchical"]):
-            times_s = np.arange(len(item.relevance)) / item.fps
-            inside = Evidence.of(item.evidence).labels(times_s)
-            found = {"outside evidence": item.relevance[~inside].mean()}
-            for role in {span.role for span in item.evidence}:
-                spans = [span for span in item.evidence if span.role == role]
-                found[f"role `{role}`"] = item.relevance[Evidence.of(spans).labels(times_s)].mean()
-            found["AUC"] = ranking_quality(item.relevance[None].astype(float), inside)[1][0]
-            for what, value in found.items():
-                levels.setdefault(what, {}).setdefault(name, []).append(value)
-    spread = "{:.3f} / {:.3f} / {:.3f}".format
-    rows = [[what, *(spread(*np.percentile(v[n], [10, 50, 90])) for n in tiers)] for what, v in sorted(levels.items())]
-    table(["Relevance", *tiers], rows)
+def taus(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+    """Kendall's tau at each budget, between two tables of hit rates by selector and budget."""
+    return np.array([kendalltau(a, b).statistic for a, b in zip(ours.T, theirs.T, strict=True)])
 
 
-def realism(data: str, qvhighlights: str) -> None:
-    """Generated items of 150 candidates against real ones of 75, at equal ratios of K to length."""
-    ours, real = temprel.evaluate(data, SCORE_BASED, [8, 16]), temprel.evaluate(qvhighlights, SCORE_BASED, [4, 8])
-    columns = {}
-    for k in (4, 8):
-        columns[f"TempRel, K = {2 * k}"] = [hit_rate(ours, name, 2 * k) for name in SCORE_BASED]
-        columns[f"real, K = {k}"] = [hit_rate(real, name, k) for name in SCORE_BASED]
-    agreement(columns)
+def tau_cell(ours: np.ndarray, theirs: np.ndarray) -> str:
+    return f"**{taus(ours, theirs).mean():.2f}** ({joined(taus(ours, theirs))})"
+
+
+def side_by_side(selectors: Sequence[str], columns: dict[str, np.ndarray]) -> None:
+    order = np.argsort(-list(columns.values())[-1].mean(axis=1))
+    rows = [[f"`{selectors[at]}`", *(joined(rates[at], 3) for rates in columns.values())] for at in order]
+    table([f"K = {joined(BUDGETS, 0)}", *columns], rows)
+
+
+def curves(data: str, *real: str) -> None:
+    """Statistics of each profile's curves on `moment`, beside those of the held-out halves of real sets."""
+    items = list(temprel.open_source(data).items(["moment"]))
+    columns = {f"`{name}`": spreads(i for i in items if i.factors["scorer_profile"] == name) for name in PROFILES}
+    for source in map(temprel.open_source, real):
+        columns[source.provenance.name] = spreads(half_of(source.items(), "held out"))
+    table(["", *columns], [[name, *(joined(c[name]) for c in columns.values())] for name in columns["`noisy`"]])
+
+
+def forecast(data: str, *real: str) -> None:
+    """How well each regime's ranking, and each profile's on `moment`, foretells the mean of some real sets."""
+    halves: dict[str, list[np.ndarray]] = {"held out": [], "all": []}
+    for path in real:
+        board = temprel.evaluate(path, SCORE_BASED, BUDGETS)
+        for half, sets in halves.items():
+            kept = np.isin(board.ids(), [item.id for item in half_of(temprel.open_source(path).items(), half)])
+            sets.append(np.nanmean(per_item(board, SCORE_BASED)[..., kept], axis=-1))
+    held_out, whole = (np.mean(sets, axis=0) for sets in halves.values())
+    board = temprel.evaluate(data, SCORE_BASED, BUDGETS)
+    subsets = {f"`{regime}`": board.choose(regime) for regime in board.regimes}
+    subsets["All regimes"] = np.ones(len(board.ids()), bool)
+    subsets |= {f"`moment`, `{name}`": subsets["`moment`"] & chosen for name, chosen in board.levels("scorer_profile")}
+    hits = per_item(board, SCORE_BASED)
+    ours = {name: np.nanmean(hits[..., chosen], axis=-1) for name, chosen in subsets.items()}
+
+    def shortfall(rates: np.ndarray, truth: np.ndarray) -> str:
+        return joined(truth.max(axis=0) - truth[rates.argmax(axis=0), range(len(BUDGETS))], 3)
+
+    rows = [
+        [name, *chain.from_iterable((tau_cell(r, truth), shortfall(r, truth)) for truth in (held_out, whole))]
+        for name, r in ours.items()
+    ]
+    table(["Items", "Tau, held out", "Winner's shortfall", "Tau, all videos", "Winner's shortfall"], rows)
+    print("The first real set against the last:", tau_cell(halves["all"][0], halves["all"][-1]), "\n")
+    side_by_side(SCORE_BASED, {"`moment`": ours["`moment`"], "Real, held out": held_out})
+    shown = ("uniform", "topk", "aks", "crest-code")
+    rows = [[name, *(f"{r[SCORE_BASED.index(s), -1]:.2f}" for s in shown)] for name, r in ours.items()]
+    table([f"K = {BUDGETS[-1]}", *(f"`{name}`" for name in shown)], rows)
+
+
+def simulation(*data: str) -> None:
+    """The measured test split against the profile `siglip`, simulated several times from the same plans."""
+    selectors, videos = [*SCORE_BASED, *EMBEDDING_BASED], measured_videos(data, "test")
+
+    def hits(of: Iterable) -> np.ndarray:
+        return per_item(temprel.evaluate([item for v in of for item in v.items], selectors, BUDGETS), selectors)
+
+    drawn = list(simulated(videos, PROFILES["siglip"], _DRAWS))
+    measured = hits(videos)
+    draws = np.array([hits(drawn[at : at + len(videos)]) for at in range(0, len(drawn), len(videos))])
+    regimes = np.array([item.regime for video in videos for item in video.items])
+    print(f"{len(videos)} videos, {len(regimes)} questions\n")
+    side_by_side(selectors, {"Simulated": draws.mean(axis=(0, 3)), "Measured": measured.mean(axis=-1)})
+    for regime in ("all", *np.unique(regimes)):
+        chosen = (regimes == regime) | (regime == "all")
+        truth, each = measured[..., chosen].mean(axis=-1), draws[..., chosen].mean(axis=-1)
+        singly = joined(sorted(taus(one, truth).mean() for one in each))
+        print(f"Tau on {regime}: {tau_cell(each.mean(axis=0), truth)}; single draws {singly}")
+    ours, theirs = encoder_statistics(drawn), encoder_statistics(videos)
+    table(["", "Simulated", "Measured"], [[name, f"{ours[name]:.3f}", f"{theirs[name]:.3f}"] for name in theirs])
 
 
 def crest(data: str) -> None:
     """CREST against AKS and against its own ablations."""
     rivals = {"over AKS": "aks", "curvature adds": "crest:curvature=false", "decay adds": "crest:decay=false"}
-    cases = [(regime, k) for regime in QUERIED[:2] for k in (8, 32)]
-    board = temprel.evaluate(data, ["crest", *rivals.values()], [8, 32], regimes=QUERIED[:2])
+    regimes = ("extended", "hierarchical")
+    cases = [(regime, k) for regime in regimes for k in (8, 32)]
+    board = temprel.evaluate(data, ["crest", *rivals.values()], [8, 32], regimes=regimes)
     rows = [
         [f"`{regime}`, K = {k}", *(signed(board.difference("crest", b, k, regimes=regime)) for b in rivals.values())]
         for regime, k in cases
@@ -107,38 +145,5 @@ def ears(data: str) -> None:
     table(["EARS less uniform", "Items", "K = 1", "K = 2"], rows)
 
 
-def summit(data: str, tier: str = "", budgets: str = "8,16,32") -> None:
-    """Summit against whichever other selector does best on each set of items."""
-    source, ks = temprel.open_source(data, tier=tier or None), [int(k) for k in budgets.split(",")]
-    regimes = [regime for regime in QUERIED if regime in source.regimes]
-    board = temprel.evaluate(source, k=ks, regimes=regimes)
-    rivals = [name for name in PUBLISHED if name in board.selectors]
-    rows = []
-    for label, chosen in [("all", regimes), *((f"`{regime}`", [regime]) for regime in regimes)]:
-        for k in ks:
-            rates = {name: hit_rate(board, name, k, chosen) for name in rivals}
-            best = max(rates, key=rates.__getitem__)
-            gap = board.difference("summit", best, k, regimes=chosen)
-            rows.append([label, str(k), f"{rates[best] + gap.mean:.3f}", f"`{best}` {rates[best]:.3f}", signed(gap)])
-    table(["Items", "K", "`summit`", "Best other", "Difference"], rows)
-    for name in ("crest", "aks"):
-        print(
-            f"summit at K = {ks[0]} less {name} at K = {ks[1]}:", signed(board.difference("summit", name, (*ks[:2],)))
-        )
-
-
-def tracker(data: str) -> None:
-    """On ``extended``, a perfect tracker that ignores the question: it picks the meetings of the longest stays."""
-    rates = []
-    for item in temprel.open_source(data).items(["extended"], plans=True):
-        plan = Plan.from_json(item.plan)
-        things = [actor for actor in plan.actors if actor.kind in THINGS]
-        stays = sorted(set(plan.actors) - set(things), key=lambda actor: (actor.start_frame - actor.end_frame, actor))
-        met = [thing for stay in stays for thing in things if stay.start_frame <= thing.start_frame < stay.end_frame]
-        picks_s = [(thing.start_frame + thing.end_frame) / 2 / plan.video_fps for thing in met[:8]]
-        rates.append(score_picks(picks_s, item.evidence)["hit_rate"])
-    print(f"Hit rate at K = 8: {np.mean(rates):.3f}")
-
-
 if __name__ == "__main__":
-    {study.__name__: study for study in (simulation, realism, crest, ears, summit, tracker)}[sys.argv[1]](*sys.argv[2:])
+    {study.__name__: study for study in (curves, forecast, simulation, crest, ears)}[sys.argv[1]](*sys.argv[2:])

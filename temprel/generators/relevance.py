@@ -1,97 +1,120 @@
-"""Relevance simulated from what is on screen and what the question mentions. It never reads the evidence.
+"""Scorer profiles: the kinds of model whose embeddings and relevance the tier ``signals`` imitates.
 
-Pairs of numbers are a mean and a standard deviation. docs/validity.md says what each profile is fitted to.
+Relevance rises with the cosine between a frame and the question, so a selector learns no more of the question from one
+than from the other. ``python -m benchmarks.fitting`` prints the constants; docs/validity.md has the method.
 """
 
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from temprel.generators.cast import ANIMALS, KINDS
-from temprel.generators.plan import Plan, Question
+import numpy as np
+
+from temprel.generators.embeddings import Encoder, Vectors, embed_frames, embed_question, rounded, unit
+from temprel.generators.plan import Plan
 from temprel.generators.signals import Curve, Screen
 
-Scores = NDArray[np.float64]
+# A scorer that rates whole shots takes a longer one in parts.
+_LONGEST_RATED_S = 10
 
-# SigLIP's cosines, from rendered validation videos. The last entry of a table by kind stands for nobody.
-_EMPTY_SCENE = (0.023, 0.010)
-_ANY_ANIMAL, _ANY_ANIMAL_WHEN_ASKED = (0.015, 0.012), (0.032, 0.008)
-_NAMED = {
-    ("animal", "direct"): (0.067, 0.014),
-    ("animal", "indirect"): (0.040, 0.018),
-    ("thing", "direct"): (0.044, 0.013),
-    ("thing", "indirect"): (0.032, 0.018),
+SIGLIP = Encoder(
+    common=0.75,
+    level=0.035,
+    level_spread=0.01,
+    chance=0.05,
+    thing=0.7,
+    place=0.85,
+    view=0.4,
+    layout=0.45,
+    noise=0.45,
+    named_animal=0.22,
+    named_thing=0.22,
+    named_mishap=0.12,
+    named_place=0.2,
+    named_group=0.1,
+)
+CAPTIONS = Encoder(
+    common=0.3,
+    level=0.12,
+    level_spread=0.07,
+    place=1.9,
+    view=0.17,
+    noise=0.95,
+    mistaken=1.1,
+    surroundings=0.54,
+    flicker=1.6,
+    glance_s=3.3,
+    named_animal=0.7,
+    named_thing=0.7,
+    named_mishap=0.7,
+    named_place=0.5,
+    named_group=0.23,
+    question_spread=0.43,
+    chance=0.4,
+)
+SPEECH = Encoder(
+    common=0.3,
+    level=0.1,
+    level_spread=0.04,
+    place=0.87,
+    view=0.62,
+    noise=0.49,
+    mistaken=3.1,
+    surroundings=0.16,
+    flicker=1.6,
+    glance_s=5.5,
+    named_animal=0.44,
+    named_thing=0.44,
+    named_mishap=0.44,
+    named_place=0.4,
+    named_group=0.15,
+    question_spread=0.24,
+    chance=0.71,
+)
+
+
+@dataclass(frozen=True)
+class Profile:
+    """One kind of scorer.
+
+    Attributes:
+        encoder: What it notices.
+        score: Relevance from cosines.
+        by_shot: Whether it sees each shot as a whole.
+    """
+
+    encoder: Encoder
+    score: Callable[[Curve], Curve] = lambda cosines: cosines
+    by_shot: bool = False
+
+
+PROFILES = {
+    "siglip": Profile(SIGLIP),
+    "noisy": Profile(CAPTIONS),
+    "weak": Profile(SPEECH),
+    "probability": Profile(SIGLIP, lambda cosines: 1 / (1 + np.exp((0.085 - cosines) / 0.012))),
+    "steps": Profile(CAPTIONS, lambda cosines: cosines.round(1), by_shot=True),
 }
-_NAMED_MISHAP, _OTHER_MISHAP = (0.033, 0.018), (0.005, 0.008)
-_BY_ANIMAL_SD, _BY_THING_SD, _BY_PLACE_SD, _BY_SHOT_SD, _BY_FRAME_SD = 0.014, 0.006, 0.007, 0.0045, 0.0048
-# Objects of this share of the height score in full, and smaller ones in proportion.
-_FULL_SIZE = 0.36
-# What objects score with so many props in view, as a share of that with five (benchmarks/recognition.py).
-_PROPS, _SHARE_WITH_PROPS = (0, 5, 20), (1.075, 1, 0.97)
-_IS_ANIMAL = np.isin(np.arange(len(KINDS) + 1), ANIMALS)
-
-# Zero-shot curves of QVHighlights: how far a match stands out, in units of the noise, and how the noise lingers.
-_CLARITY = (1.8, 1.1)
-_BY_CONTENT_SHARE, _LINGERING_SHARE = 0.14, 0.33
-_LINGER = 0.7 ** np.arange(12) * np.sqrt(1 - 0.7**2)
 
 
-def simulate_relevance(plan: Plan, screen: Screen, question: Question, profile: str, rng: np.random.Generator) -> Curve:
-    """One score for each candidate, as a scorer of the given profile might give it."""
-    if profile == "noisy":
-        return _noisy(plan, screen, question, rng).astype(np.float32)
-    cosines = _siglip(plan, screen, question, rng)
-    if profile == "probability":
-        logits = (cosines - 0.085) / 0.012 + rng.normal(0, 0.5, len(cosines))
-        cosines = 1 / (1 + np.exp(-logits))
-    return cosines.astype(np.float32)
+class Scored(NamedTuple):
+    """What a model gives for one question, under the names of an item's fields."""
+
+    relevance: Curve
+    embeddings: Vectors
+    query_embedding: Vectors
 
 
-def _siglip(plan: Plan, screen: Screen, question: Question, rng: np.random.Generator) -> Scores:
-    gains = np.zeros(len(_IS_ANIMAL))
-    for kind in question.kinds:
-        gains[kind] = rng.normal(*_NAMED[KINDS[kind].group, question.wording])
-    asks_for_animals = not question.kinds and "animal" in question.groups
-    presence = _ANY_ANIMAL_WHEN_ASKED if asks_for_animals else _ANY_ANIMAL if question.kinds else (0, 0.008)
-    scores = rng.normal(*_EMPTY_SCENE) + rng.normal(*presence) * _IS_ANIMAL[screen.kind[screen.actor]].any(axis=0)
-    scores += _on_screen(plan, screen, gains) + _by_content(plan, screen, question, rng)
-    scores += _mishaps(plan, screen, question, rng.normal(*_NAMED_MISHAP), rng.normal(*_OTHER_MISHAP))
-    return np.asarray(scores + rng.normal(0, _BY_FRAME_SD, len(scores)))
+def simulate_scorer(plan: Plan, screen: Screen, profile: Profile, rng: np.random.Generator) -> Sequence[Scored]:
+    """Embeddings and relevance for each of a plan's questions. They share one array of frames."""
+    frames = embed_frames(plan, screen, profile.encoder, rng)
+    frames = rounded(_shot_means(frames, plan, screen) if profile.by_shot else frames)
+    queries = [embed_question(question, profile.encoder, rng) for question in plan.questions]
+    directions = unit(frames)
+    return [Scored(profile.score(np.vecdot(directions, query)), frames, query) for query in queries]
 
 
-def _noisy(plan: Plan, screen: Screen, question: Question, rng: np.random.Generator) -> Scores:
-    gains = np.where(_IS_ANIMAL, 0.0 if question.kinds else 0.3, 0.0)
-    for kind in question.kinds:
-        group = KINDS[kind].group
-        gains[kind] = _NAMED[group, question.wording][0] / _NAMED[group, "direct"][0]
-    match = np.sqrt(_on_screen(plan, screen, gains) + _mishaps(plan, screen, question, 1, 0))
-    count = len(match)
-    content = _by_content(plan, screen, question, rng)
-    noise = np.sqrt(_BY_CONTENT_SHARE) * content / (content.std() or 1)
-    noise += np.sqrt(_LINGERING_SHARE) * np.convolve(rng.normal(size=count + len(_LINGER) - 1), _LINGER, "valid")
-    noise += np.sqrt(1 - _BY_CONTENT_SHARE - _LINGERING_SHARE) * rng.normal(size=count)
-    scores = rng.normal(*_CLARITY) * match + noise
-    return np.asarray((scores - scores.min()) / (np.ptp(scores) or 1))
-
-
-def _on_screen(plan: Plan, screen: Screen, gains: Scores) -> Scores:
-    """The sum of the gains, by kind, of the objects shown."""
-    by_actor = gains[screen.kind] * np.minimum(screen.size / _FULL_SIZE, 1)
-    return np.asarray(by_actor[screen.actor].sum(axis=0) * np.interp(plan.clutter, _PROPS, _SHARE_WITH_PROPS))
-
-
-def _mishaps(plan: Plan, screen: Screen, question: Question, named: float, other: float) -> Scores:
-    scores = np.zeros(len(screen.frame))
-    for start, end, what, mishap in plan.effects:
-        if what == "mishap":
-            scores[screen.during(start, end)] = named if mishap in question.mishaps else other
-    return scores
-
-
-def _by_content(plan: Plan, screen: Screen, question: Question, rng: np.random.Generator) -> Scores:
-    """A scorer's chance liking for each other kind, each place and each shot. It makes steps, not bumps."""
-    # A question that names no animal tells animals apart no more than things.
-    by_kind = rng.normal(0, np.where(_IS_ANIMAL & bool(question.kinds), _BY_ANIMAL_SD, _BY_THING_SD))
-    by_kind[[*question.kinds, -1]] = 0
-    places = np.array([shot.place for shot in plan.shots])
-    by_shot = rng.normal(0, _BY_PLACE_SD, places.max() + 1)[places] + rng.normal(0, _BY_SHOT_SD, len(places))
-    return np.asarray(by_kind[screen.kind][screen.actor].sum(axis=0) + by_shot[screen.shot])
+def _shot_means(frames: Vectors, plan: Plan, screen: Screen) -> Vectors:
+    since_cut = np.arange(len(frames)) - np.searchsorted(screen.shot, screen.shot)
+    begins = since_cut % (_LONGEST_RATED_S * plan.fps) == 0
+    return unit(np.add.reduceat(frames, np.flatnonzero(begins)))[begins.cumsum() - 1]

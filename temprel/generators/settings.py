@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from temprel.errors import TempRelError, unknown_name
+from temprel.generators.relevance import PROFILES
 from temprel.limits import MAX_DURATION_S
 
-PROFILES = ("siglip", "noisy", "probability")
 WORDINGS = ("direct", "indirect")
 
 
@@ -72,7 +72,9 @@ class Settings:
         Range(0.32, 0.42), "range", "Size of an object, as a share of the picture's height.", Range(0.1, 0.5)
     )
     shot_s: Range = setting(Range(4, 16), "range", "Time between cuts.")
-    scorer_profile: tuple[str, ...] = setting(PROFILES, "choices", "The kind of scorer that simulation imitates.")
+    scorer_profile: tuple[str, ...] = setting(
+        tuple(PROFILES), "choices", "The kind of scorer that simulation imitates."
+    )
     width: int = setting(640, "whole", "Width of the picture in pixels.", Range(160, 3840))
     height: int = setting(360, "whole", "Height of the picture in pixels.", Range(90, 2160))
     video_fps: int = setting(8, "whole", "Frames a second; a multiple of 4.", Range(4, 60))

@@ -1,4 +1,4 @@
-"""What is on screen at each candidate, and the motion and audio curves that follow from it.
+"""What is on screen at each candidate, and the curves of motion, change and audio that follow from it.
 
 The constants are fitted to curves measured from rendered validation videos; docs/validity.md has the method.
 """
@@ -20,6 +20,9 @@ Indices = NDArray[np.intp]
 _FLOW_AT_ONE_FPS = (1.44, 2.14, 0.75, 0.14, 1.1)
 _FLOW_AT_FOUR_FPS = (0.16, 0.56, 1.33, 2.69, 1.1)
 _EFFECT_FLOW = {"shake": 3.2, "card": 8.6}
+# What each of ``change_causes`` adds to the change between thumbnails.
+_CHANGE_AT_ONE_FPS = (0.002, 0.02, 0.03, 0.15, 0.03, 0.05, 0.02, 0.2, 0.03)
+_CHANGE_AT_FOUR_FPS = (0.002, 0.02, 0.03, 0.15, 0.03, 0.05, 0.02, 0.2, 0.03)
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,36 @@ def simulate_motion(plan: Plan, screen: Screen, rng: np.random.Generator) -> Cur
             during += _EFFECT_FLOW[what] * rng.lognormal(0, 0.25) * rng.lognormal(0, 0.2, len(during))
     motion[0] = 0
     return np.asarray(motion, dtype=np.float32)
+
+
+def change_causes(plan: Plan, screen: Screen) -> NDArray[np.float64]:
+    """A row for each candidate: all that makes its picture differ from the one before.
+
+    The columns are a constant, the camera's pan, a cut within a place, a cut to another place, the area of the actors,
+    that of those who come or go, a shake, a title card's coming or going, and a mishap's.
+    """
+
+    def changed(values: NDArray[np.generic]) -> NDArray[np.bool_]:
+        return np.asarray(values != np.concatenate([values[..., :1], values[..., :-1]], axis=-1))
+
+    shown = {what: np.zeros(len(screen.frame), bool) for what in ("shake", "card", "mishap")}
+    for effect in plan.effects:
+        if effect.what in shown:
+            shown[effect.what][screen.during(effect.start_frame, effect.end_frame)] = True
+    places, pans = np.array([(shot.place, shot.pan) for shot in plan.shots])[screen.shot].T
+    cut, area = changed(screen.shot), screen.size[screen.actor] ** 2
+    swapped = changed(screen.actor) * np.maximum(area, np.roll(area, 1, axis=1))
+    camera = [~cut * np.sqrt(np.abs(pans) / 100), cut & ~changed(places), changed(places)]
+    effects = [shown["shake"] | changed(shown["shake"]), changed(shown["card"]), changed(shown["mishap"])]
+    return np.column_stack([np.ones(len(cut)), *camera, area.sum(axis=0), swapped.sum(axis=0), *effects])
+
+
+def simulate_change(plan: Plan, screen: Screen, rng: np.random.Generator) -> Curve:
+    """Mean absolute difference from the previous candidate's thumbnail, from 0 to 1."""
+    change = change_causes(plan, screen) @ (_CHANGE_AT_ONE_FPS if plan.fps < 2 else _CHANGE_AT_FOUR_FPS)
+    change *= rng.lognormal(-0.02, 0.2, len(plan.shots))[screen.shot] * rng.lognormal(-0.03, 0.25, len(change))
+    change[0] = 0
+    return np.asarray(np.minimum(change, 1), np.float32)
 
 
 def simulate_audio(plan: Plan, screen: Screen, rng: np.random.Generator) -> Curve:

@@ -1,15 +1,17 @@
 """Plans as items. An item depends only on the seed, settings, regime, split and its index."""
 
 import zlib
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from temprel.generators.plan import Plan
 from temprel.generators.planner import make_plan
 from temprel.generators.recipe import Part, Recipe
-from temprel.generators.relevance import simulate_relevance
-from temprel.generators.signals import Screen, simulate_audio, simulate_motion
+from temprel.generators.relevance import PROFILES, simulate_scorer
+from temprel.generators.signals import Screen, simulate_audio, simulate_change, simulate_motion
 from temprel.splits.item import Item
 
 
@@ -42,16 +44,21 @@ def video_items(recipe: Recipe, part: Part, video_index: int) -> tuple[Plan, lis
 
 def signal_items(recipe: Recipe, part: Part, start: int, stop: int) -> list[Item]:
     """Items ``start`` to ``stop - 1`` of a part, with simulated curves."""
-    each, profiles = part.items_per_video, part.settings.scorer_profile
-    made = []
-    for video_index in range(start // each, -(-stop // each)):
-        plan, items = video_items(recipe, part, video_index)
-        screen = Screen.of(plan)
-        activity_rng, *rngs = np.random.default_rng(plan.seed).spawn(1 + len(items))
-        motion, audio = simulate_motion(plan, screen, activity_rng), simulate_audio(plan, screen, activity_rng)
-        for item, question, rng in zip(items, plan.questions, rngs, strict=False):
-            profile = profiles[int(rng.random() * len(profiles))]
-            relevance = simulate_relevance(plan, screen, question, profile, rng)
-            factors = {**item.factors, "scorer_profile": profile}
-            made.append(replace(item, factors=factors, relevance=relevance, motion=motion, audio=audio))
+    each = part.items_per_video
+    videos = (video_items(recipe, part, video_index) for video_index in range(start // each, -(-stop // each)))
+    made = [item for plan, items in videos for item in _with_signals(plan, items, part.settings.scorer_profile)]
     return made[start % each :][: stop - start]
+
+
+def _with_signals(plan: Plan, items: Sequence[Item], profiles: Sequence[str]) -> Iterator[Item]:
+    """One scorer sees the whole video, so its items differ only in the query and the relevance."""
+    screen = Screen.of(plan)
+    rng, scorer_rng = np.random.default_rng(plan.seed).spawn(2)
+    profile = profiles[int(rng.random() * len(profiles))]
+    shared: dict[str, Any] = {
+        "motion": simulate_motion(plan, screen, rng),
+        "audio": simulate_audio(plan, screen, rng),
+        "change": simulate_change(plan, screen, rng),
+    }
+    for item, scored in zip(items, simulate_scorer(plan, screen, PROFILES[profile], scorer_rng), strict=False):
+        yield replace(item, factors={**item.factors, "scorer_profile": profile}, **shared, **scored._asdict())

@@ -1,5 +1,6 @@
 """Measuring a dataset's videos once, so that others can evaluate on real curves without a model."""
 
+import math
 import os
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -14,7 +15,7 @@ from temprel.arguments import several
 from temprel.errors import TempRelError
 from temprel.measure.items import fps_of
 from temprel.measure.video import Measurement, measure_video
-from temprel.media.decode import TIME_TOLERANCE_S
+from temprel.media.ticks import on_screen
 from temprel.parallel import run_tasks
 from temprel.progress import progress_bar
 from temprel.scorers.base import Scorer
@@ -88,9 +89,8 @@ def _measure_chunk(root: Path, spec: ScorerSpec, revision: str, chunk: Chunk) ->
 
 def _with_curves(item: Item, measured: Measurement) -> Item:
     """Stored curves have a value for each tick, so a frame that answers several ticks is repeated."""
-    reached_s = measured.times_s + TIME_TOLERANCE_S
-    rows = np.searchsorted(reached_s, np.arange(int(reached_s[-1] * measured.fps) + 1) / measured.fps)
-    rows = np.minimum(rows, len(reached_s) - 1)
+    ticks = math.ceil(measured.duration_s * measured.fps - 1e-3)
+    rows = on_screen(measured.times_s, np.arange(ticks) / measured.fps)
     curves: dict[str, Any] = {
         name: curve[rows] for name in (*CURVES, "embeddings") if (curve := getattr(measured, name)) is not None
     }
