@@ -48,19 +48,25 @@ def read_predictions(path: Path, ks: Sequence[int] = ()) -> list[Predictions]:
             smallest that holds most of its lines. Without ``ks``, its budget is its largest number of picks.
     """
     groups: dict[tuple[str, int | None], dict[str, Prediction]] = {}
-    rescored = True
+    rescored, named, unnamed = True, set(), {}
     for place, record in _records(path):
         with at(place):
             item_id, selector, k, line = _parse(record, path.stem, place)
             rescored &= "localization_auc" in record
             if "localization_auc" in record and record.get("missing"):
                 continue
+            if record.get("selector") in (None, ""):
+                unnamed[item_id, k] = place
+            else:
+                named.add((item_id, k))
             if groups.setdefault((selector, k), {}).setdefault(item_id, line) is not line:
                 raise TempRelError(
                     f"id {item_id!r} appears twice for {selector}. Keep one, or tell them apart with selector or k."
                 )
     if not groups:
         raise TempRelError(f'{path} holds no picks. Write lines such as {{"id": "a", "picks_s": [4, 9.5]}}.')
+    if unnamed and named and named.isdisjoint(unnamed) and len({selector for selector, _ in groups}) > 1:
+        raise TempRelError(f"{next(iter(unnamed.values()))}: selector is missing, but other lines give one. Add it.")
     _check_spellings(path, groups)
     found: list[Predictions] = []
     for (selector, k), by_id in groups.items():

@@ -6,6 +6,7 @@ Questions about one video are not independent, so each video is left out whole, 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -52,7 +53,7 @@ class VideoSums:
         """Add up consecutive slices of the table, each with its weights. ``groups`` names each item's video."""
         videos, video_of_item = np.unique(np.asarray(groups), return_inverse=True)
         units = max(1, min(len(videos), MAX_UNITS))
-        totals: list[Floats] = []
+        totals: list[NDArray[Any]] = []
         done = 0
         for block, given in blocks:
             weights, values = np.where(np.isnan(block), 0, given), np.nan_to_num(block)
@@ -60,7 +61,9 @@ class VideoSums:
             cells = (video_of_item[done : done + len(block), None] % units * width + np.arange(width)).ravel()
             done += len(block)
             weighted = weights * values
-            parts = [np.bincount(cells, part.ravel(), units * width).reshape(units, -1) for part in (weighted, weights)]
+            parts: list[NDArray[Any]] = [
+                np.bincount(cells, part.ravel(), units * width).reshape(units, -1) for part in (weighted, weights)
+            ]
             parts += [np.count_nonzero(weights, axis=0), weighted.T @ values]
             totals = list(map(np.add, totals, parts)) if totals else parts
             limits = min(limits[0], values.min(initial=limits[0])), max(limits[1], values.max(initial=limits[1]))
@@ -111,8 +114,11 @@ def _estimates(
         unit = max(limits[0] ** 2, limits[1] ** 2)
         design_effect = (variance * total**2 + unit * video_size) / (squares - total * means**2 + unit)
         unseen = 1 - tail ** (np.maximum(design_effect, 1) / total)
-        lows = np.maximum(means - np.hypot(spread, unseen * (means - limits[0])), limits[0])
-        highs = np.minimum(means + np.hypot(spread, unseen * (limits[1] - means)), limits[1])
+        below, above = unseen * (means - limits[0]), unseen * (limits[1] - means)
+        # Near a limit, the interval leans away from it, as Wilson's does.
+        down, up = np.maximum(below - above, 0) / 2, np.maximum(above - below, 0) / 2
+        lows = np.maximum(means - down - np.hypot(spread, below - down), limits[0])
+        highs = np.minimum(means + up + np.hypot(spread, above - up), limits[1])
     return [
         Estimate(mean, min(low, mean), max(high, mean), n) if enough else Estimate(mean, math.nan, math.nan, n)
         for mean, low, high, n, enough in zip(

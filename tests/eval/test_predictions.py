@@ -135,6 +135,7 @@ def test_budgets(tmp_path):
         ('{"id": 1, "selector": "a", "picks_s": []}\n{"id": 2, "selector": "A ", "picks_s": []}', "spelled both"),
         ('{"id": 1, "picks_s": [], "frames_scored": 2.5}', "frames_scored is 2.5"),
         ('{"id": 1, "picks_s": [], "frames_scored": 2}\n{"id": 2, "picks_s": []}', "line 2: frames_scored is missing"),
+        ('{"id": 1, "selector": "a", "picks_s": []}\n{"id": 2, "picks_s": []}', "line 2: selector is missing"),
         ("[[0, 29, 58]]", "entry 1.*an object with id"),
     ],
 )
