@@ -70,7 +70,8 @@ def format_text(text: str, format: str = "table") -> str:
         # An underscore inside a word is not emphasis, so parameter names stay readable.
         return re.sub(r"[\\`*|<>\[\]&~$]|(?<![^\W_])_|_(?![^\W_])|^#", r"\\\g<0>", text)
     if format == "latex":
-        return re.sub("-(?=-)", "-{}", text.translate(str.maketrans(_LATEX_ESCAPES)))
+        text = re.sub("-(?=-)", "-{}", text.translate(str.maketrans(_LATEX_ESCAPES)))
+        return re.sub(r"(^| |\{\[\})-(?=\d)", r"\1$-$", text)
     return html.escape(text) if format == "html" else textwrap.fill(text, WIDTH, break_on_hyphens=False)
 
 
@@ -112,13 +113,15 @@ def _pages(table: Table) -> Iterator[list[tuple[Column, int]]]:
     """The columns that fit side by side, with their widths. A group moves on as a whole where that lets it fit."""
 
     def sized(column: Column) -> tuple[Column, int]:
-        words = [*column.heading.split(), *column.group.split(), *column.cells]
+        words = [*column.heading.split(), *column.cells]
         return column, min(max([1, *(cell_len(printable(word)) for word in words)]), _WIDEST_TEXT)
 
     keys = [sized(column) for column in table.columns[: table.keys]]
     page = list(keys)
     for group, members in groupby(table.columns[table.keys :], lambda column: column.group):
         block = [sized(column) for column in members]
+        longest_word = min(max(map(cell_len, group.split()), default=0), _WIDEST_TEXT)
+        block[0] = (block[0][0], block[0][1] + max(0, longest_word - _width(block)))
         whole = group and _width(keys + block) <= WIDTH
         for part in [block] if whole else [[entry] for entry in block]:
             narrowest = min(_width(part), 20) if part[0][0].text and not whole else _width(part)
@@ -173,11 +176,14 @@ def _latex(table: Table) -> str:
         spans.append(rf"\multicolumn{{{size}}}{{c}}{{{group}}}")
         rules += [rf"\cmidrule(lr){{{done + 1}-{done + size}}}"] if group else []
         done += size
+    wide = sum(2 + max(map(len, (column.heading, *column.cells))) for column in table.columns) > WIDTH
     caption = format_text(". ".join(filter(None, (table.title, table.caption))), "latex")
     lines = [
         r"\begin{table}",
         r"\centering\small",
-        rf"\caption{{{caption}}}",
+        rf"\caption{{{caption}}}\smallskip",
+        # The table shrinks to the line where the document loads graphicx, which defines this command.
+        *[r"\providecommand{\resizebox}[3]{#3}\resizebox{\linewidth}{!}{%"] * wide,
         rf"\begin{{tabular}}{{{''.join(_side(table, column, 'l', 'r') for column in table.columns)}}}",
         r"\toprule",
         *([" & ".join(spans) + r" \\", " ".join(rules)] if spans else []),
@@ -185,7 +191,7 @@ def _latex(table: Table) -> str:
         r"\midrule",
         *(" & ".join(row) + r" \\" for row in _rows(table, "latex", r"\textbf{%s}")),
         r"\bottomrule",
-        r"\end{tabular}",
+        r"\end{tabular}" + "}" * wide,
         r"\end{table}",
     ]
     return "\n".join(lines)

@@ -1,11 +1,26 @@
 """The words around a leaderboard's tables: what they are about, and how to read them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from temprel.eval.cells import OURS_MARK
 from temprel.eval.oracle import ORACLE
 from temprel.eval.rows import ALL, Row
 from temprel.eval.runs import Provenance, Run
+from temprel.tables import Table, format_table, format_text
+
+
+def for_terminal(heading: str, tables: Sequence[Table], notes: Sequence[str]) -> str:
+    """The heading, the tables, and a line for each note."""
+    return "\n\n".join([format_text(heading), *map(format_table, tables), "\n".join(map(format_text, notes))])
+
+
+def for_paper(tables: Sequence[Table], format: str, caption: str, notes: Sequence[str]) -> str:
+    """The tables with one caption after the last. In LaTeX each floats away by itself, so each gets it."""
+    caption = " ".join([caption, "The best is in bold.", *notes])
+    captioned = [replace(table, caption=f"{table.caption}. {caption}".removeprefix(". ")) for table in tables]
+    shown = captioned if format == "latex" else [*tables[:-1], captioned[-1]]
+    return "\n\n".join(format_table(table, format) for table in shown)
 
 
 def heading(about: Provenance, count: int) -> str:
@@ -57,11 +72,11 @@ def _identity(run: Run) -> str:
     return f"{run.selector}: {', '.join(map(str, filter(None, facts)))}" * any(facts)
 
 
-def notes(rows: Sequence[Row]) -> list[str]:
+def notes(rows: Sequence[Row], *, ranks: bool = True) -> list[str]:
     """How to read the tables, and what they leave out."""
     overall = [row for row in rows if row.regime == ALL]
     count = overall[0].n
-    lines = ["Intervals (±) are 95%, resampling videos. A range of ranks is a tie."]
+    lines = ["Intervals (±) are 95%, resampling videos." + " A range of ranks is a tie." * ranks]
     if any(row.ours for row in overall):
         lines.append(f"{OURS_MARK} Designed by the benchmark's authors.")
     if any(row.max_scored for row in overall):

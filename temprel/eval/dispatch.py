@@ -1,13 +1,14 @@
 """Handing an evaluation's items to this process, a pool or a cluster."""
 
 import pickle
+import time
 from collections.abc import Iterator
 
 import pyarrow as pa
 
 from temprel.eval.job import Job, Task
 from temprel.parallel import run_tasks
-from temprel.progress import progress_bar
+from temprel.progress import notice, progress_bar
 from temprel.splits.item import Item
 
 # A pool takes a second or two to start. This many selections, or this many videos to measure, repay that.
@@ -15,13 +16,11 @@ _POOL_WORTH_SELECTIONS = 40_000
 _POOL_WORTH_VIDEOS = 8
 # An item with more candidates than this counts as several.
 _USUAL_CANDIDATES = 2_000
+_SLOW_S = 30
 
 
-def default_workers(job: Job, total: int, first: Item) -> int | None:
+def _default_workers(job: Job, total: int, first: Item) -> int | None:
     """1 to stay in this process, or None for a worker on each core. The job's size decides, and never the clock."""
-    # A model uses every core itself, and each further process would hold another copy of it.
-    if job.reading or any(inputs.uses_model for inputs in job.inputs):
-        return 1
     if any(inputs.measured for inputs in job.inputs):
         large = total >= _POOL_WORTH_VIDEOS
     else:
@@ -31,14 +30,21 @@ def default_workers(job: Job, total: int, first: Item) -> int | None:
 
 
 def run_job(
-    job: Job, tasks: Iterator[Task], total: int, workers: int | None, scheduler: str | None
+    job: Job, tasks: Iterator[Task], total: int, first: Item, workers: int | None, scheduler: str | None
 ) -> Iterator[pa.RecordBatch]:
     """Do the tasks in order."""
+    start_s, judged_small = time.perf_counter(), False
+    if workers is None and scheduler is None:
+        # A model uses every core itself, and each further process would hold another copy of it.
+        has_model = bool(job.reading) or any(inputs.uses_model for inputs in job.inputs)
+        workers = 1 if has_model else _default_workers(job, total, first)
+        judged_small = workers == 1 and not has_model
     with progress_bar("Answering" if job.reading else "Evaluating", total, "items") as bar:
-        for batch in run_tasks(job, tasks, workers=workers, scheduler=scheduler):
-            if batch is not None:
-                bar.update(len(batch))
-                yield batch
+        for batch in filter(None, run_tasks(job, tasks, workers=workers, scheduler=scheduler)):
+            bar.update(len(batch))
+            yield batch
+    if judged_small and time.perf_counter() - start_s > _SLOW_S and _can_travel(job):
+        notice("This ran in one process. For a slow selector, set workers (--workers N) to use more cores.")
 
 
 def _can_travel(job: Job) -> bool:

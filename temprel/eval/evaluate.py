@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from temprel.arguments import several, whole_number
 from temprel.errors import TempRelError, unknown_name
-from temprel.eval.dispatch import default_workers, run_job
+from temprel.eval.dispatch import run_job
 from temprel.eval.entries import baseline_row, entries_for, entry_for, parse_caps
 from temprel.eval.job import Job, Reading
 from temprel.eval.joining import tasks_for
@@ -127,12 +127,10 @@ def evaluate(
     provenance = replace(provenance, curves=curves, reader=reading.about if reading else None)
     if reading or any(each.measured for each in inputs):
         source.check_videos(items=items)
-    if workers is None and scheduler is None:
-        workers = default_workers(job, total, next(source.items(regimes, embeddings=False)))
+    first = next(source.items(regimes, embeddings=False))
     with source.unchanged():
-        results = Results.collect(
-            run_job(job, tasks_for(chunks, supplied), total, workers, scheduler), runs, provenance
-        )
+        batches = run_job(job, tasks_for(chunks, supplied), total, first, workers, scheduler)
+        results = Results.collect(batches, runs, provenance)
     board = Leaderboard(results, baseline, metric)
     _warn_of_unreachable_items(board)
     return board

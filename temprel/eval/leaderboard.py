@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import cached_property
 from itertools import compress
 from pathlib import Path
@@ -28,7 +28,7 @@ from temprel.outputs import PER_ITEM
 from temprel.progress import progress_bar
 from temprel.selectors.spec import without_local_paths
 from temprel.splits.item import FactorValue
-from temprel.tables import Table, format_table, format_text
+from temprel.tables import Table
 from temprel.version import __version__
 
 if TYPE_CHECKING:
@@ -83,14 +83,13 @@ class Leaderboard:
         if found := next((row for row in self.rows if (row.name, row.k, row.regime) == key), None):
             return found
         runs = sorted({position, *self._at_budget(k)})
-        rows = rows_of(self.results, runs, regime, self.choose(regime), self.metric, self.baseline)
+        rows = self._rows_of(runs, regime, self.choose(regime))
         return next(row for row in rows if row.name == key[0])
 
     def pooled(self, regimes: Regimes, k: int) -> list[Row]:
         """The ranked rows of one budget over several regimes taken together."""
         names = several(regimes)
-        label = "+".join(names) or ALL
-        return rows_of(self.results, self._at_budget(k), label, self.choose(names), self.metric, self.baseline)
+        return self._rows_of(self._at_budget(k), "+".join(names) or ALL, self.choose(names))
 
     def by(self, factor: str, regimes: Regimes = None) -> tuple[Row, ...]:
         """Rows for each level of a factor, ``regime`` or ``duration_s``. A row's ``regime`` names its level."""
@@ -231,21 +230,13 @@ class Leaderboard:
 
     def layout(self, format: str = "table", columns: Sequence[str] = (), more: Sequence[Table] = ()) -> str:
         """The main tables and ``more``, with their captions, in a format of ``format_table``."""
-        tables, paper = Tables(self.rows, self.metric, self.baseline), format != "table"
-        more = [*tables.by_cap(joined=paper), *accuracy_tables(self.rows, self.by_evidence), *more]
-        if paper:
-            notes = [
-                note.removesuffix(" A range of ranks is a tie." * ("rank" not in columns)) for note in self.notes()
-            ]
-            caption = " ".join([self.caption(), "The best is in bold.", *notes])
-            captioned = (
-                replace(table, caption=f"{table.caption}. {caption}".removeprefix(". "))
-                for table in (tables.for_paper(columns), *more)
-            )
-            return "\n\n".join(format_table(table, format) for table in captioned)
-        heading = format_text(captions.heading(self.provenance, self.results.count))
-        parts = map(format_table, (*tables.by_budget(columns), *more))
-        return "\n\n".join([heading, *parts, "\n".join(map(format_text, self.notes()))])
+        tables = Tables(self.rows, self.metric, self.baseline)
+        more = [*tables.by_cap(joined=format != "table"), *accuracy_tables(self.rows, self.by_evidence), *more]
+        if format == "table":
+            heading = captions.heading(self.provenance, self.results.count)
+            return captions.for_terminal(heading, [*tables.by_budget(columns), *more], self.notes())
+        notes = captions.notes(self.rows, ranks="rank" in columns)
+        return captions.for_paper([tables.for_paper(columns), *more], format, self.caption(), notes)
 
     def __repr__(self) -> str:
         return self.layout()
@@ -297,7 +288,10 @@ class Leaderboard:
     def _rows(self, subsets: Sequence[tuple[str, Mask]]) -> tuple[Row, ...]:
         steps = [(self._at_budget(k), label, chosen) for k in self.ks for label, chosen in subsets]
         bar = progress_bar("Resampling", len(steps), "tables", steps)
-        return tuple(row for step in bar for row in rows_of(self.results, *step, self.metric, self.baseline))
+        return tuple(row for runs, label, chosen in bar for row in self._rows_of(runs, label, chosen))
+
+    def _rows_of(self, runs: Sequence[int], label: str, chosen: Mask) -> list[Row]:
+        return rows_of(self.results, runs, label, chosen, self.metric, self.baseline)
 
 
 def _known(metric: str, names: Sequence[str]) -> str:

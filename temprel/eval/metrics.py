@@ -71,8 +71,8 @@ class Evidence:
 
 def hit_rate(counts: Indices) -> Floats:
     """The share of clues with at least one pick."""
-    found: Indices = (counts > 0).sum(axis=-1)
-    return found / counts.shape[-1]
+    shares: Floats = (counts > 0).sum(axis=-1) / counts.shape[-1]
+    return shares
 
 
 def any_hit(counts: Indices) -> Floats:
@@ -87,7 +87,8 @@ def solved(counts: Indices) -> Floats:
 
 def precision(hit_counts: Indices, pick_counts: Indices) -> Floats:
     """The share of picks inside evidence; 0 with no picks."""
-    return hit_counts / np.maximum(pick_counts, 1)
+    shares: Floats = hit_counts / np.maximum(pick_counts, 1)
+    return shares
 
 
 def ukss(counts: Indices, hit_counts: Indices, pick_counts: Indices, lengths_s: Floats) -> Floats:
@@ -188,12 +189,13 @@ def score_pick_sets(
     counts = np.bincount(cells, minlength=len(pick_sets) * evidence.clue_count).reshape(len(pick_sets), -1)
     hits = np.bincount(picks, minlength=len(picks_s)) > 0
     hit_counts = np.bincount(set_of_pick[hits], minlength=len(pick_sets))
+    lengths_s: Floats = np.asarray(np.bincount(evidence.clues, evidence.ends_s - evidence.starts_s), np.float64)
     values = {
         "hit_rate": hit_rate(counts),
         "any_hit": any_hit(counts),
         "solved": solved(counts),
         "precision": precision(hit_counts, pick_counts),
-        "ukss": ukss(counts, hit_counts, pick_counts, np.bincount(evidence.clues, evidence.ends_s - evidence.starts_s)),
+        "ukss": ukss(counts, hit_counts, pick_counts, lengths_s),
     }
     if times_s is not None:
         bounds, length_s = np.append(0, pick_counts.cumsum()), float(duration_s or times_s[-1] or 1)

@@ -139,7 +139,7 @@ class Results:
 
     def blocks(self, figure: str, runs: Sequence[int], chosen: NDArray[np.bool_]) -> Iterator[Floats]:
         """Slices of one figure's table, with a row for each chosen item and a column for each of these runs."""
-        whole: Iterable[Floats] = self._cache.get(figure) or (
+        whole: Iterable[NDArray[Any]] = self._cache.get(figure) or (
             np.from_dlpack(batch[figure].flatten()).reshape(len(batch), -1) for batch in self.batches([figure])
         )
         if self.count * len(self.runs) <= _CACHED_VALUES:

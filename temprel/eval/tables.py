@@ -57,7 +57,11 @@ class Tables:
             rows = [row for row in self._overall if row.k == k]
             names = [row.name for row in rows]
             lead = [Column("rank", list(map(cells.rank_text, rows))), _name_column(rows)]
-            chosen = columns or [*self._defaults(rows), "scored_share", *[REGIMES] * by_regime]
+            chosen = [name for name in columns if name != "rank"] or [
+                *self._defaults(rows),
+                "scored_share",
+                *[REGIMES] * by_regime,
+            ]
             table = Table([*lead, *self._columns(chosen, names, k, hide_empty=not columns)], f"K = {k}", keys=2)
             for extra in () if columns else (*(() if by_regime else _EXTRAS), "ms_per_item"):
                 wider = replace(table, columns=[*table.columns, *self._columns([extra], names, k, hide_empty=True)])
@@ -78,8 +82,16 @@ class Tables:
                 *["scored_share"] * frugal,
                 *["difference"] * bool(self._baseline),
             ]
-        title = heading_of(self._metric).capitalize() + " by budget"
-        return self._joined(title, lambda names, k: self._columns(columns, names, k))
+        first: dict[str, Row] = {}
+        # Rows go by their rank at the smallest budget that they ran at.
+        for row in sorted(self._overall, key=lambda row: row.rank is None):
+            first.setdefault(row.name, row)
+        grouped = [
+            replace(column, group=", ".join(filter(None, (f"K = {k}", column.group))))
+            for k in self._ks
+            for column in self._columns(columns, list(first), k)
+        ]
+        return Table([_name_column(first.values()), *grouped], "Selectors by budget")
 
     def by_factor(self, factor: str, rows: Sequence[Row], *, joined: bool) -> list[Table]:
         """The ranking metric at each level of a factor, from rows whose ``regime`` is a level."""
@@ -115,27 +127,12 @@ class Tables:
     def _across(
         self, title: str, columns: Callable[[Sequence[str], int], list[Column]], joined: bool, rows: Sequence[Row] = ()
     ) -> list[Table]:
-        if joined:
-            return [self._joined(title.capitalize(), columns, rows)]
         by_k = {k: rows or [row for row in self._overall if row.k == k] for k in self._ks}
-        return [
-            Table([_name_column(of), *columns([row.name for row in of], k)], f"K = {k}: {title}")
-            for k, of in by_k.items()
-        ]
-
-    def _joined(
-        self, title: str, columns: Callable[[Sequence[str], int], list[Column]], rows: Sequence[Row] = ()
-    ) -> Table:
-        """Rows go by their rank at the smallest budget that they ran at."""
-        first: dict[str, Row] = {}
-        for row in rows or sorted(self._overall, key=lambda row: row.rank is None):
-            first.setdefault(row.name, row)
-        grouped = [
-            replace(column, group=", ".join(filter(None, (f"K = {k}", column.group))))
-            for k in self._ks
-            for column in columns(list(first), k)
-        ]
-        return Table([_name_column(first.values()), *grouped], title)
+        parts = {k: [_name_column(of), *columns([row.name for row in of], k)] for k, of in by_k.items()}
+        if not joined:
+            return [Table(part, f"K = {k}: {title}") for k, part in parts.items()]
+        budgets = Column("K", [str(k) for k, of in by_k.items() for _ in of])
+        return [Table([budgets, *map(_stacked, zip(*parts.values(), strict=True))], title[0].upper() + title[1:], 2)]
 
     def _defaults(self, rows: Sequence[Row]) -> list[str]:
         """The ranking metric, and whatever would make it misleading if it were left out."""
@@ -187,6 +184,15 @@ def frames_table(needs: Sequence[FramesNeeded]) -> Table:
         Column("interpolated", [cells.cost_text("frames", need.interpolated_k) for need in needs]),
     ]
     return Table(columns, f"Frames needed for a hit rate of {needs[0].hit_rate:g}")
+
+
+def _stacked(parts: Sequence[Column]) -> Column:
+    texts: list[str] = []
+    bold: list[int] = []
+    for part in parts:
+        bold += [len(texts) + row for row in part.bold]
+        texts += part.cells
+    return Column(parts[0].heading, texts, bold=bold)
 
 
 def _name_column(rows: Iterable[Row]) -> Column:

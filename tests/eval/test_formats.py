@@ -60,6 +60,15 @@ def test_a_paper_gets_one_table_for_all_budgets_with_the_best_in_bold(board):
         assert rf"\textbf{{{best:.3f}}}" in latex
 
 
+def test_a_breakdown_stacks_the_budgets_and_has_a_best_in_each(board):
+    lines = format_board(board, "markdown", by="loud").partition("Hit rate by loud")[2].splitlines()
+    for k in (2, 8):
+        cells = [line.split(" | ")[2] for line in lines if line.startswith(f"| {k} |")]
+        best = max(row.hit_rate for row in board.by("loud") if (row.k, row.regime) == (k, "false") and row.rank)
+        assert len(cells) == len(board.selectors)
+        assert {cell[:6] for cell in cells if cell.startswith("**")} == {f"**{best:.2f}"}
+
+
 def test_a_caption_says_how_to_reproduce_the_table(smoke):
     board = evaluate(smoke, "Ours=nms:gap_s=3", k=4, regimes=["dense", "sparse"], tolerance_s=0.5)
     facts = [f"TempRel {__version__}", board.provenance.digest[:8], "temprel generate --preset smoke", "dense, sparse"]
