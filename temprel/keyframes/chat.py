@@ -1,11 +1,12 @@
-"""Frames as a chat message, with each frame's time stated before it."""
+"""Frames as input to a model, with their times: as a chat message, or as a video."""
 
 import base64
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, TypeAlias, get_args
 
-from PIL import Image
+import numpy as np
+from PIL import Image, ImageOps
 
 from temprel.errors import unknown_name
 
@@ -42,6 +43,22 @@ def chat_message(
     if question:
         content.append({"type": "text", "text": question})
     return {"role": "user", "content": content}
+
+
+def video_input(times_s: Sequence[float], images: Sequence[Image.Image], duration_s: float) -> dict[str, Any]:
+    """Keyword arguments that give a transformers processor these frames as one video, and stop it sampling again.
+
+    Qwen's models merge frames in pairs and give each pair its mean time, so every frame is given twice. The
+    processor works times out from frame numbers and a rate, so the video is described as one frame a millisecond.
+    """
+    pixels = [np.asarray(ImageOps.pad(image, images[0].size)) for image in images]
+    metadata = {
+        "total_num_frames": round(duration_s * 1000),
+        "fps": 1000.0,
+        "duration": duration_s,
+        "frames_indices": [round(time_s * 1000) for time_s in times_s for _ in range(2)],
+    }
+    return {"videos": [np.repeat(pixels, 2, axis=0)], "video_metadata": [metadata], "do_sample_frames": False}
 
 
 def _data_url(image: Image.Image) -> str:

@@ -14,7 +14,7 @@ from temprel.progress import no_font_warnings
 
 _WIDTH = 1600
 _MARGIN = 8
-_CURVE_COLOURS = {"relevance": "#1f6fb2", "motion": "#2e8b57", "audio": "#8a5cb8"}
+_CURVE_COLOURS = {"relevance": "#1f6fb2", "motion": "#2e8b57", "audio": "#8a5cb8", "change": "#6c757d"}
 _PICK_COLOUR = "#d9480f"
 _MOST_NUMBERED = 32
 _LABEL_SHARE = 0.02
@@ -51,14 +51,16 @@ class ContactSheet:
             row, column = divmod(position, self._columns)
             left, top = _MARGIN + column * cell_width, plot.height + row * cell_height
             sheet.paste(thumbnail, (left, top))
-            pen.text((left, top + thumbnail.height + 3), f"{position + 1}.  {time_label(frame.time_s)}", "black", font)
+            score = "" if frame.score is None else f"   score {frame.score:.3f}"
+            label = f"{position + 1}.  {time_label(frame.time_s)}" + (score if self._side > 200 else "")
+            pen.text((left, top + thumbnail.height + 3), label, "black", font)
         return sheet
 
 
 def _numbers(keyframes: Keyframes) -> tuple[list[float], list[str]]:
     """Where to write the picks' numbers. Those too close to read apart share a label, such as 3-5."""
     times_s = np.array(keyframes.times_s)
-    apart = np.diff(times_s) > _LABEL_SHARE * keyframes.measurement.duration_s
+    apart = np.diff(times_s) > _LABEL_SHARE * (keyframes.measurement.duration_s - keyframes.measurement.start_s)
     groups = [group for group in np.split(np.arange(len(times_s)), np.flatnonzero(apart) + 1) if len(group)]
     labels = ["-".join(map(str, np.unique(group[[0, -1]]) + 1)) for group in groups]
     return [times_s[group].mean() for group in groups], labels
@@ -72,7 +74,10 @@ def _plot(keyframes: Keyframes) -> Image.Image:
     figure = Figure(figsize=(_WIDTH / 100, 1.2 + 1.3 * panels), dpi=100, layout="constrained")
     axes = figure.subplots(panels, sharex=True, squeeze=False)[:, 0]
     for panel, name in zip(axes, names, strict=False):
-        panel.plot(measurement.times_s, getattr(measurement, name), color=_CURVE_COLOURS[name], linewidth=1.2)
+        curve = getattr(measurement, name)
+        # Where only some frames were scored, a line would skip those that stand alone.
+        marker = "." if np.isnan(curve).any() else ""
+        panel.plot(measurement.times_s, curve, color=_CURVE_COLOURS[name], linewidth=1.2, marker=marker, markersize=3)
         panel.set_ylabel(name)
     for panel in axes:
         panel.vlines(keyframes.times_s, 0, 1, _PICK_COLOUR, linewidth=0.8, transform=panel.get_xaxis_transform())
@@ -80,7 +85,8 @@ def _plot(keyframes: Keyframes) -> Image.Image:
         axes[0].set_yticks([])
     if len(keyframes) <= _MOST_NUMBERED:
         axes[0].secondary_xaxis("top").set_xticks(*_numbers(keyframes), color=_PICK_COLOUR)
-    axes[-1].set(xlabel="seconds", xlim=(-0.005 * measurement.duration_s, measurement.duration_s))
+    start_s, end_s = min(measurement.start_s, measurement.times_s[0]), measurement.duration_s
+    axes[-1].set(xlabel="seconds", xlim=(start_s - 0.005 * (end_s - start_s), end_s))
     title = f"{keyframes.video.name}: {keyframes.selector}" + (f', "{keyframes.query}"' if keyframes.query else "")
     printable = "".join(character if character.isprintable() else " " for character in title)
     figure.suptitle(textwrap.wrap(printable, 150, max_lines=1)[0], parse_math=False, usetex=False)

@@ -4,28 +4,28 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, BinaryIO, Literal, TypeAlias
 
 import av
+import numpy as np
 
 from temprel.arguments import several
 from temprel.errors import TempRelError
+from temprel.keyframes.distinct import DistinctFrames
+from temprel.keyframes.request import Request, checked_request
 from temprel.keyframes.result import Keyframe, Keyframes
-from temprel.limits import MAX_K, check_limit
-from temprel.measure.model import QueryModel, VideoScorer, check_query
-from temprel.measure.scan import Ticks
-from temprel.measure.video import measure_video
+from temprel.limits import MAX_K
+from temprel.measure.model import QueryModel, VideoScorer
+from temprel.measure.video import Measurement, measure_video
 from temprel.media.container import VideoPath, find_videos
+from temprel.media.spool import Spool
 from temprel.progress import notice
-from temprel.scorers.base import DualEncoder
-from temprel.scorers.registry import DEFAULT_SCORER, ScorerSpec, load_scorer
-from temprel.selectors.candidates import ACTIVITY_INPUTS, MODEL_INPUTS, whole_number
-from temprel.selectors.registry import SelectorLike, resolve
-from temprel.selectors.selector import Selector
+from temprel.scorers.registry import DEFAULT_SCORER, ScorerSpec
+from temprel.selectors.candidates import ACTIVITY_INPUTS
+from temprel.selectors.methods.summary import count_distinct
+from temprel.selectors.registry import SelectorLike
 
-SELECTOR_WITH_QUERY = "summit"
-SELECTOR_WITHOUT_QUERY = "ears"
-FPS_WITH_QUERY = 1.0
-FPS_WITHOUT_QUERY = 4.0
+Video: TypeAlias = VideoPath | bytes | BinaryIO
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,131 +36,168 @@ class Failure:
     message: str
 
 
-@dataclass(frozen=True, slots=True)
-class _Request:
-    """Checked settings. ``scored`` says whether frames are scored against the query."""
-
-    k: int
-    query: str | None
-    scored: bool
-    selector: Selector
-    scorer: ScorerSpec
-    fps: float
-    out: Path | None
-
-
 def select_video(
-    video: VideoPath,
-    k: int = 8,
+    video: Video,
+    k: int | Literal["auto"] = 8,
     query: str | None = None,
     *,
     selector: SelectorLike | None = None,
     scorer: ScorerSpec = DEFAULT_SCORER,
     fps: float | None = None,
+    start_s: float = 0.0,
+    end_s: float | None = None,
+    max_scored: str | int | None = None,
     out: str | os.PathLike[str] | None = None,
+    image_format: str = "png",
+    max_side: int | None = None,
 ) -> Keyframes:
-    """Choose up to ``k`` frames of a video file.
+    """Choose up to ``k`` frames of a video.
 
     Args:
-        video: A local file.
-        k: The budget.
-        query: What to look for. Without it, frames are chosen by motion and sound, and no model is needed.
-        selector: A SPEC or a function; by default ``SELECTOR_WITH_QUERY`` or ``SELECTOR_WITHOUT_QUERY``.
+        video: A local file, its bytes, or an open binary file, which may be closed once this returns.
+        k: The number of frames; without a query, ``"auto"`` gives one for each distinct picture.
+        query: What to look for. Without it, the frames summarise the video, and no model is needed.
+        selector: A SPEC or a function, which sees every candidate and whose picks are returned as they are. By default
+            ``summary``, or with a query ``summit`` among the settled pictures that differ.
         scorer: The model that scores frames against the query.
-        fps: Candidates a second; by default 1 with a query and 4 without. A short clip is sampled more densely.
+        fps: Candidates a second; by default 2 for ``summary``, else 1 with a query and 4 without.
+        start_s: Where to start. The picks' times still count from the start of the file.
+        end_s: Where to stop.
+        max_scored: The most frames to score: a count, or a share of the candidates such as ``"10%"``.
         out: A folder in which to save the frames, a contact sheet and JSON.
+        image_format: ``png`` or ``jpeg``, for the saved frames.
+        max_side: Saved frames are shrunk to at most this many pixels.
     """
-    return _select(Path(video), _checked(k, query, selector, scorer, fps, out))
+    if isinstance(query, list | tuple):
+        raise TempRelError(
+            "select_video takes one query. Give several to select_videos, which yields a result for each."
+        )
+    request = checked_request(
+        k,
+        [] if query is None else [query],
+        selector=selector,
+        scorer=scorer,
+        fps=fps,
+        start_s=start_s,
+        end_s=end_s,
+        max_scored=max_scored,
+        out=out,
+        image_format=image_format,
+        max_side=max_side,
+    )
+    (keyframes,) = _select(Path(video) if isinstance(video, str | os.PathLike) else Spool(video), request)
+    return keyframes
 
 
 def select_videos(
-    paths: VideoPath | Iterable[VideoPath],
-    k: int = 8,
-    query: str | None = None,
-    *,
-    selector: SelectorLike | None = None,
-    scorer: ScorerSpec = DEFAULT_SCORER,
-    fps: float | None = None,
-    out: str | os.PathLike[str] | None = None,
+    paths: Video | Iterable[Video],
+    k: int | Literal["auto"] = 8,
+    query: str | Iterable[str] | None = None,
+    **options: Any,
 ) -> Iterator[Keyframes | Failure]:
-    """Run ``select_video`` on files and folders. A bad file yields a ``Failure``, and the rest are finished."""
-    request = _checked(k, query, selector, scorer, fps, out)
+    """Run ``select_video``, with its options, on files and folders, and yield a result for each video and query.
+
+    A bad file yields a ``Failure``, and the rest are finished.
+    """
+    request = checked_request(k, several(query), **options)
     seen: set[Path] = set()
-    for path in map(Path, several(paths)):
+    given: list[Any] = [paths] if _is_content(paths) else several(paths)
+    for path in given:
+        if _is_content(path):
+            yield from _attempt(Spool(path), request)
+            continue
         try:
             videos = find_videos([path])
         except TempRelError as error:
-            yield Failure(path, str(error))
+            yield Failure(Path(path), str(error))
             continue
         for video in videos:
             if video.resolve() not in seen:
                 seen.add(video.resolve())
-                yield _attempt(video, request)
+                yield from _attempt(video, request)
 
 
-def _checked(
-    k: int,
-    query: str | None,
-    spec: SelectorLike | None,
-    scorer: ScorerSpec,
-    fps: float | None,
-    out: str | os.PathLike[str] | None,
-) -> _Request:
-    check_limit("K", whole_number("K", k, least=1), MAX_K, "Ask for fewer frames.")
-    default_spec, default_fps = (
-        (SELECTOR_WITHOUT_QUERY, FPS_WITHOUT_QUERY) if query is None else (SELECTOR_WITH_QUERY, FPS_WITH_QUERY)
-    )
-    selector = resolve(default_spec if spec is None else spec)
-    fps = default_fps if fps is None else fps
-    Ticks(fps)
-    if out is not None and Path(out).exists() and not Path(out).is_dir():
-        raise TempRelError(f"{out} is a file. Give --out a folder.")
-    if query is None:
-        if selector.reads & MODEL_INPUTS:
-            raise TempRelError(f"The selector {selector.spec!r} needs a query. Add --query TEXT, or choose ears.")
-        if scorer != DEFAULT_SCORER:
-            notice("The scorer is not used, because there is no query.")
-    else:
-        check_query(query)
-    scored = query is not None and bool((selector.reads | selector.reads_if_present) & MODEL_INPUTS)
-    if query is not None and not scored:
-        notice(f"The query is not used to choose, because the selector {selector.spec!r} does not read relevance.")
-    if scored:
-        scorer = load_scorer(scorer)
-        if "embeddings" in selector.reads and not isinstance(scorer, DualEncoder):
-            raise TempRelError(f"The selector {selector.spec!r} reads embeddings, and {scorer.name} gives none.")
-    return _Request(int(k), query, scored, selector, scorer, fps, None if out is None else Path(out))
+def _is_content(value: object) -> bool:
+    return isinstance(value, bytes | bytearray | memoryview) or hasattr(value, "read")
 
 
-def _attempt(video: Path, request: _Request) -> Keyframes | Failure:
+def _attempt(source: VideoPath, request: Request) -> Iterator[Keyframes | Failure]:
+    video = Path(str(source))
     try:
-        return _select(video, request)
+        yield from _select(source, request)
     except (TempRelError, OSError, av.FFmpegError) as error:
-        return Failure(video, str(error) if str(error).startswith(str(video)) else f"{video}: {error}")
+        yield Failure(video, str(error) if str(error).startswith(str(video)) else f"{video}: {error}")
     except Exception as error:  # Whatever one odd file does, the rest of a long batch is worth finishing.
-        return Failure(video, f"{video}: {error!r:.200}. temprel.select_video shows where this was raised.")
+        yield Failure(video, f"{video}: {error!r:.200}. temprel.select_video shows where this was raised.")
 
 
-def _select(video: Path, request: _Request) -> Keyframes:
-    selector = request.selector
+def _select(source: VideoPath, request: Request) -> Iterator[Keyframes]:
+    """The keyframes for each query, from one reading of the video."""
+    selector, ticks = request.selector, request.ticks
     measured = measure_video(
-        video, selector.inputs, fps=request.fps, min_candidates=request.k, motion_estimator=selector.motion_estimator
+        source,
+        selector.inputs | ({"thumbnails"} if request.distinct_only else set()),
+        fps=ticks.fps,
+        start_s=ticks.start_s,
+        end_s=ticks.end_s,
+        min_candidates=request.k or 1,
+        motion_estimator=selector.motion_estimator,
     )
-    if measured.lacks_audio_track and selector.reads & ACTIVITY_INPUTS:
-        notice(f"{video}: no sound track, so it counts as silent.")
-    if len(measured.times_s) < request.k:
-        notice(f"{video}: it has only {len(measured.times_s)} frames, fewer than the {request.k} asked for.")
-    model = None
-    if request.scored and request.query is not None:
-        scorer = VideoScorer(video, measured.video_sha256, load_scorer(request.scorer))
-        model = QueryModel(scorer, measured.times_s, request.query)
-    picks = selector(measured.candidates(request.query, model), request.k)
-    measured = measured.with_scores(model) if model else measured
-    frames = tuple(Keyframe(float(measured.times_s[pick]), int(measured.frame_indices[pick])) for pick in picks)
-    keyframes = Keyframes(video, selector.spec, request.query, frames, measured)
-    if request.out is None:
-        return keyframes
-    # Matplotlib takes longer to import than a short video takes to scan.
-    from temprel.keyframes.export import save_keyframes
+    k = request.k or min(count_distinct(measured.candidates()), MAX_K)
+    warnings = (*request.warnings, *measured.warnings, *_logged(source, _shortcomings(measured, request, k)))
+    scorer = None if request.scorer is None else VideoScorer(source, measured.video_sha256, request.scorer)
+    distinct = DistinctFrames(measured, k) if request.distinct_only else None
+    for query in request.queries:
+        if scorer is None or query is None:
+            selection, scored = selector.run(measured.candidates(query), k), measured
+        elif distinct is None:
+            model = QueryModel(scorer, measured.times_s, query)
+            selection = selector.run(measured.candidates(query, model), k, request.max_scored)
+            scored = measured.with_scores(model)
+        else:
+            selection, scored = distinct.select(selector, scorer, query, request.max_scored)
+        frames = tuple(_keyframe(scored, pick) for pick in selection.picks)
+        about_query = _logged(source, _poor_match(scored, request, query))
+        keyframes = Keyframes(
+            Path(str(source)),
+            selector.spec,
+            query,
+            frames,
+            scored,
+            source,
+            selection.frames_scored,
+            warnings + about_query,
+        )
+        if request.out is not None:
+            # Matplotlib takes longer to import than a short video takes to scan.
+            from temprel.keyframes.export import save_keyframes
 
-    return save_keyframes(keyframes, request.out)
+            keyframes = save_keyframes(keyframes, request.out, request.image_format, request.max_side)
+        yield keyframes
+
+
+def _keyframe(measured: Measurement, pick: int) -> Keyframe:
+    score = np.nan if measured.relevance is None else float(measured.relevance[pick])
+    time_s, frame_index = float(measured.times_s[pick]), int(measured.frame_indices[pick])
+    return Keyframe(time_s, frame_index, score=None if np.isnan(score) else round(score, 6))
+
+
+def _shortcomings(measured: Measurement, request: Request, k: int) -> Iterator[str]:
+    if measured.lacks_audio_track and request.selector.reads & ACTIVITY_INPUTS:
+        yield "no sound track, so it counts as silent."
+    if len(measured.times_s) < k:
+        yield f"it has only {len(measured.times_s)} frames, fewer than the {k} asked for."
+
+
+def _poor_match(scored: Measurement, request: Request, query: str | None) -> Iterator[str]:
+    if request.scorer is not None and scored.relevance is not None:
+        best, usual = np.fmax.reduce(scored.relevance), request.scorer.poor_score
+        if best < usual:
+            yield f"nothing matches {query!r:.60} well: the best score is {best:.3f}, and most matches pass {usual:g}."
+
+
+def _logged(source: VideoPath, faults: Iterable[str]) -> tuple[str, ...]:
+    warnings = tuple(f"{source}: {fault}" for fault in faults)
+    for warning in warnings:
+        notice(warning)
+    return warnings

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
@@ -20,7 +20,7 @@ from temprel.media.container import VideoPath
 from temprel.media.decode import frames_at
 from temprel.scorers.base import DualEncoder, Matcher, Scorer
 
-Work = Callable[[list[Any]], NDArray[Any]]
+Work = Callable[[Iterator[Any]], NDArray[Any]]
 
 # The most work that an interruption loses.
 _FRAMES_PER_ENTRY = 32
@@ -46,9 +46,9 @@ class VideoScorer:
 
     def embeddings(self, times_s: NDArray[np.float64]) -> NDArray[np.float64]:
         """A unit row for each frame, rounded to float16: that halves the cache, and moves a cosine by 0.00001."""
-        scorer = self.scorer
-        assert isinstance(scorer, DualEncoder)
-        return self._results("embeddings", self._key, lambda frames: np.float16(scorer.embed_prepared(frames)), times_s)
+        assert isinstance(self.scorer, DualEncoder)
+        embed = self.scorer.embed_prepared
+        return self._results("embeddings", self._key, lambda frames: embed(frames).astype(np.float16), times_s)
 
     def _results(self, kind: str, key: Key, work: Work, times_s: NDArray[np.float64]) -> NDArray[np.float64]:
         if key not in self._rows:
@@ -65,7 +65,7 @@ class VideoScorer:
         """Times and results, an entry's worth at a time. A run of identical frames is scored once in each."""
         if not times_s:
             return
-        with closing(_images_ahead(self.path, times_s)) as images, frame_bar("Scoring", self.path, len(times_s)) as bar:
+        with closing(_images_ahead(self.path, times_s)) as images:
             for start in range(0, len(times_s), _FRAMES_PER_ENTRY):
                 positions: list[int] = []
                 rows = work(self._prepared(islice(images, _FRAMES_PER_ENTRY), positions))
@@ -73,7 +73,6 @@ class VideoScorer:
                     raise TempRelError(
                         f"The scorer {self.scorer.name!r} did not give finite numbers for every frame. Try another."
                     )
-                bar.update(len(positions))
                 yield times_s[start : start + _FRAMES_PER_ENTRY], rows[positions]
 
     def _prepared(self, images: Iterator[Image.Image], positions: list[int]) -> Iterator[Any]:
@@ -126,14 +125,16 @@ def text_embedding(scorer: Scorer, text: str) -> NDArray[np.float32]:
     return entry["embedding"]
 
 
-def _images_ahead(path: VideoPath, times_s: list[float]) -> Iterator[Image.Image]:
+def _images_ahead(path: VideoPath, times_s: list[float]) -> Generator[Image.Image, None, None]:
     """The frames at these times, decoded on a thread of their own while the model works."""
     images = (frame.image() for frame in frames_at(path, times_s))
     thread = ThreadPoolExecutor(1)
     try:
         coming = deque(thread.submit(next, images, None) for _ in range(_FRAMES_DECODED_AHEAD))
-        while (image := coming.popleft().result()) is not None:
-            coming.append(thread.submit(next, images, None))
-            yield image
+        with frame_bar("Scoring", path, len(times_s)) as bar:
+            while (image := coming.popleft().result()) is not None:
+                coming.append(thread.submit(next, images, None))
+                bar.update()
+                yield image
     finally:
         thread.shutdown(cancel_futures=True)

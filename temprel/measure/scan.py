@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, astuple, dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +18,7 @@ from numpy.typing import NDArray
 from temprel.cache import Arrays, Key, read_entry, trim_entries, write_entry
 from temprel.errors import TempRelError
 from temprel.limits import MAX_CANDIDATES, check_limit
-from temprel.media.change import change_curve
+from temprel.media.change import Thumbnails, change_curve
 from temprel.media.container import VideoPath, thread_count
 from temprel.media.decode import Decoder
 from temprel.media.frame import Frame
@@ -94,7 +95,8 @@ def scan(
     """The timeline, and those of ``motion``, ``change`` and ``thumbnails`` that are among the ``inputs``."""
     key = (MEASUREMENT_VERSION, digest, *ticks.key)
     curve_keys = {name: key for name, key in (("motion", (*key, estimator)), ("change", key)) if name in inputs}
-    timeline, found = None, {}
+    timeline = None
+    found: Arrays = {}
     if entry := read_entry("timeline", key):
         fields: dict[str, Any] = {name: value if value.ndim else value.item() for name, value in entry.items()}
         timeline = Timeline(**fields)
@@ -220,6 +222,7 @@ def _cached_thumbnails(key: Key, count: int) -> Arrays:
 
 def _cache_thumbnails(key: Key, thumbnails: NDArray[np.uint8]) -> None:
     if thumbnails.nbytes < _CACHED_THUMBNAIL_BYTES:
+        reader = iter(Thumbnails(thumbnails))
         for start in range(0, len(thumbnails), _THUMBNAILS_PER_ENTRY):
-            write_entry("thumbnails", (*key, start), {"block": thumbnails[start : start + _THUMBNAILS_PER_ENTRY]})
+            write_entry("thumbnails", (*key, start), {"block": list(islice(reader, _THUMBNAILS_PER_ENTRY))})
         trim_entries("thumbnails", _CACHED_THUMBNAIL_BYTES)

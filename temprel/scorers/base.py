@@ -1,5 +1,6 @@
 """What a scorer is. A dual encoder embeds frames and queries apart; a matcher must see each pair together."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
@@ -16,10 +17,12 @@ class Scorer(ABC):
     Attributes:
         name: The model, as it is recorded beside results. It holds no local path.
         revision: Changes whenever the weights or the preprocessing do. It is part of every cache key.
+        poor_score: If no frame of a video scores this much, what the query names is probably not in it.
     """
 
     name: str
     revision: str
+    poor_score: float = -math.inf
 
     @property
     def precision(self) -> str:

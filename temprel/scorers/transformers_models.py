@@ -13,6 +13,9 @@ from temprel.scorers.base import DualEncoder, Matcher
 from temprel.scorers.hardware import TorchScorer, best_hardware, import_torch, to_array
 from temprel.scorers.weights import Weights, loading
 
+# Between the best scores of things that a film shows and of things that it does not (docs/scorers.md).
+_POOR_SCORES = {"google/siglip-base-patch16-224": 0.06}
+
 
 class _TransformersScorer(TorchScorer):
     """Loads the model, its image processor and its tokenizer, each on first use."""
@@ -21,6 +24,7 @@ class _TransformersScorer(TorchScorer):
 
     def __init__(self, weights: Weights) -> None:
         self.name, self.revision = weights.name, weights.revision
+        self.poor_score = _POOR_SCORES.get(self.name, self.poor_score)
         self._weights = weights
 
     def _load(self, class_name: str, **options: Any) -> Any:

@@ -1,5 +1,3 @@
-import base64
-import io
 import json
 import os
 import shutil
@@ -14,7 +12,6 @@ from PIL import Image
 
 import temprel
 from temprel.errors import TempRelError
-from temprel.keyframes.chat import time_label
 from temprel.keyframes.sheet import ContactSheet
 from tests.media.clips import Clip, index_in
 from tests.scorers.toy import ColourScorer
@@ -31,7 +28,7 @@ def files_under(folder):
 
 def test_out_holds_the_very_frames_a_sheet_and_json(video, tmp_path, cli):
     line = json.loads(cli("select", video, "-k", 3, "--out", tmp_path, "--json").stdout)
-    assert (line["video"], line["selector"], len(line["frames"])) == (str(video), "ears", 3)
+    assert (line["video"], line["selector"], len(line["frames"])) == (str(video), "summary", 3)
     for frame in line["frames"]:
         image = Image.open(frame["path"])
         assert image.size == (160, 96) and index_in(image) == frame["frame_index"] == round(frame["time_s"] * 10)
@@ -39,7 +36,7 @@ def test_out_holds_the_very_frames_a_sheet_and_json(video, tmp_path, cli):
     assert json.loads((folder / "keyframes.json").read_text())["frames"] == line["frames"]
     assert Image.open(folder / "contact-sheet.jpg").width == 1600
     unsaved = json.loads(cli("select", video, "-k", 1, "--selector", "audio", "--json").stdout)
-    assert unsaved["frames"] == [{"time_s": 2.5, "frame_index": 25, "path": None}]
+    assert unsaved["frames"] == [{"time_s": 2.5, "frame_index": 25, "path": None, "score": None}]
 
 
 def test_namesakes_stay_apart_even_across_runs(video, tmp_path):
@@ -58,7 +55,7 @@ def test_every_selection_is_kept_and_the_same_one_can_be_repeated(video, tmp_pat
         assert files_under(tmp_path).items() > before.items()
     assert len(list(tmp_path.iterdir())) == len(settings) and len(list(tmp_path.glob("clip-red-*"))) == 2
     before = files_under(tmp_path)
-    temprel.select_video(video, 3, out=tmp_path)
+    temprel.select_video(video, 3, "red", scorer=ColourScorer(), out=tmp_path)
     assert files_under(tmp_path) == before
 
 
@@ -109,6 +106,12 @@ def test_names_and_queries_stay_text(video, tmp_path):
         (["--query", " "], "Say in words"),
         (["--query", "x", "--scorer", "sigip"], "Did you mean 'siglip'"),
         (["--out", __file__], "is a file"),
+        (["--start", "1:00", "--end", 59.5], "start is 60 s and the end 59.5 s"),
+        (["-k", "auto", "--query", "x"], "auto only for summary"),
+        (["--max-scored", "0.1"], "such as 10%"),
+        (["--format", "jepg", "--out", "picks"], "Did you mean 'jpeg'"),
+        (["--max-side", 0, "--out", "picks"], "max_side is 0"),
+        (["--max-side", 100], "apply to saved frames"),
     ],
 )
 def test_bad_settings_are_refused_once(video, cli, arguments, message):
@@ -131,40 +134,20 @@ def test_only_what_the_selector_reads_is_measured(video):
 
 
 def test_few_frames_and_no_sound_get_notices(tmp_path, caplog):
-    keyframes = temprel.select_video(Clip(times_s=[0, 0.1, 0.2], sound=None).write(tmp_path / "three.mp4"))
+    keyframes = temprel.select_video(
+        Clip(times_s=[0, 0.1, 0.2], sound=None).write(tmp_path / "three.mp4"), selector="ears"
+    )
     assert [frame.frame_index for frame in keyframes] == [0, 1, 2]
     assert "only 3 frames" in caplog.text and "no sound track" in caplog.text
+    assert keyframes.to_dict()["warnings"] == caplog.messages
 
 
-def test_without_torch_ears_runs_and_a_query_names_the_extra(video):
+def test_without_torch_a_summary_runs_and_a_query_names_the_extra(video):
     program = "import sys; sys.modules['torch'] = None; from temprel.cli.main import main; main()"
     command = [sys.executable, "-c", program, "select", video, "-k", "1"]
-    assert "0:02." in subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert "(summary)" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
     refused = subprocess.run([*command, "--query", "a car"], capture_output=True, text=True)
     assert refused.returncode == 1 and "[models]" in refused.stderr and "Traceback" not in refused.stderr
-
-
-def test_chat_messages_put_a_time_before_each_image(video):
-    keyframes = temprel.select_video(video, 2, selector="uniform")
-    label, image, other_label, _, question = keyframes.to_message("What moves?")["content"]
-    assert [label["text"], other_label["text"]] == ["Frame at 0:01.00:", "Frame at 0:03.00:"]
-    assert question == {"type": "text", "text": "What moves?"}
-    encoded = image["image_url"]["url"].removeprefix("data:image/jpeg;base64,")
-    assert index_in(Image.open(io.BytesIO(base64.b64decode(encoded)))) == 10
-    last = keyframes.to_message(style="transformers", max_side=80)["content"][-1]
-    assert (last["type"], last["image"].size, index_in(last["image"])) == ("image", (80, 48), 30)
-    assert [time_label(59.999), time_label(3725.5)] == ["1:00.00", "1:02:05.50"]
-
-
-@pytest.mark.models
-def test_a_real_processor_takes_the_message(video):
-    from transformers import AutoProcessor
-
-    processor = AutoProcessor.from_pretrained("HuggingFaceTB/SmolVLM2-256M-Video-Instruct", do_image_splitting=False)
-    message = temprel.select_video(video, 2, selector="uniform").to_message("What moves?", style="transformers")
-    inputs = processor.apply_chat_template([message], tokenize=True, return_dict=True, return_tensors="pt")
-    assert inputs["pixel_values"].shape[1] == 2
-    assert "Frame at 0:03.00" in processor.decode(inputs["input_ids"][0])
 
 
 def test_pictures_never_come_from_a_changed_file(tmp_path):
@@ -180,7 +163,7 @@ AWKWARD = ["plain.mp4", "ntsc.mp4", "variable_rate.mp4", "late_start.ts", "no_du
 @pytest.mark.parametrize("name", [*AWKWARD, "rotated.mp4"])
 def test_the_awkward_samples(samples, name):
     path, start_s = samples / "awkward" / name, 110.01 if name == "ntsc.mp4" else 7
-    keyframes = temprel.select_video(path, 1)
+    keyframes = temprel.select_video(path, 1, selector="ears")
     assert start_s - 0.5 <= keyframes[0].time_s <= start_s + 1.5
     with av.open(path) as container:
         frames = list(container.decode(video=0))
@@ -197,8 +180,8 @@ def test_the_broken_samples(samples, caplog):
         temprel.select_video(samples / "awkward/sound_only.m4a")
 
 
-def test_without_a_query_the_picks_show_cars(samples):
-    for time_s in temprel.select_video(samples / "videos/intel_cars.mp4").times_s:
+def test_ears_picks_show_cars(samples):
+    for time_s in temprel.select_video(samples / "videos/intel_cars.mp4", selector="ears").times_s:
         assert 4 <= time_s <= 8.5 or 14 <= time_s <= 19 or 25 <= time_s <= 28
 
 
@@ -211,8 +194,3 @@ def test_a_batch_outlives_an_unforeseen_fault(video, tmp_path, monkeypatch):
 def test_a_sliver_of_a_picture_gets_its_sheet(tmp_path):
     keyframes = temprel.select_video(Clip(size=(2000, 2)).write(tmp_path / "thin.mp4"), 2, out=tmp_path)
     assert [Image.open(frame.path).size for frame in keyframes] == [(2000, 2)] * 2
-
-
-def test_the_query_is_asked_even_if_the_selector_ignores_it(video):
-    message = temprel.select_video(video, 2, "What colour?", selector="uniform").to_message()
-    assert message["content"][-1] == {"type": "text", "text": "What colour?"}
