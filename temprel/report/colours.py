@@ -20,7 +20,12 @@ _MUTED = ("#332288", "#117733", "#cc6677", "#44aa99", "#882255", "#88ccee", "#99
 _BRIGHT = ("#d55e00", "#0072b2", "#e69f00")
 _CAP = re.compile(r"@[\d.]+%?$")
 _MARKERS = ("o", "s", "^", "D", "v", "P", "X", "p")
-_REFERENCES = {"oracle": Look("#000000", "_"), "uniform": Look("#666666", "x"), "random": Look("#aaaaaa", "+")}
+_REFERENCES = {
+    "oracle": Look("#000000", "_"),
+    "uniform": Look("#666666", "x"),
+    "random": Look("#aaaaaa", "+"),
+    "no frames": Look("#888888", "d"),
+}
 # Each row takes the colours in turn, so the selectors that are compared most often share a row. Append new names.
 _BUILT_IN = (
     *("crest", "summit", "topk", "aks", "nms", "bolt", "mmr", "focus", "ears"),
