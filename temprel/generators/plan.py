@@ -226,8 +226,7 @@ def _actor(row: dict[str, Any]) -> Actor:
 
 
 def _question(row: dict[str, Any]) -> Question:
-    mentions: dict[str, Any] = {key: tuple(map(names.index, row[key])) for key, names in _MENTIONS.items()}
-    sightings = tuple(Sighting(**sighting) for sighting in row["sightings"])
-    return Question(
-        **row | mentions | {"options": tuple(row["options"]), "groups": tuple(row["groups"]), "sightings": sightings}
-    )
+    lists: dict[str, Any] = {key: tuple(map(names.index, row[key])) for key, names in _MENTIONS.items()}
+    lists |= {key: tuple(row[key]) for key in ("options", "groups")}
+    lists["sightings"] = tuple(Sighting(**sighting) for sighting in row["sightings"])
+    return Question(**row | lists)
