@@ -7,19 +7,20 @@ import numpy as np
 from temprel.eval.metrics import Evidence, ranking_quality
 from temprel.generators.plan import Plan
 from temprel.measure.items import CandidateLoader
-from temprel.selectors.candidates import ACTIVITY_INPUTS
 from temprel.splits.item import Item
 
+_CURVES = ("motion", "audio", "change")
 _PARTS = 5
 
 
 def shortcut_aucs(item: Item, root: Path) -> dict[str, float]:
-    """How well motion, sound and nearness to a cut each rank an item's evidence, where the item has them."""
-    if item.video_path is None and (item.motion is None or item.audio is None):
+    """How well motion, sound, change and nearness to a cut each rank an item's evidence, where the item has them."""
+    names = [name for name in _CURVES if item.video_path is not None or getattr(item, name) is not None]
+    if not names:
         return {}
-    candidates = CandidateLoader(root).load_named(item, ACTIVITY_INPUTS)
+    candidates = CandidateLoader(root).load_named(item, names)
     times_s = candidates.times_s
-    curves = {"motion": candidates.require("motion"), "audio": candidates.require("audio")}
+    curves = {name: candidates.require(name) for name in names}
     plan = Plan.from_json(item.plan) if item.plan else None
     if plan and len(plan.shots) > 1:
         cuts_s = np.array([shot.start_frame for shot in plan.shots[1:]]) / plan.video_fps

@@ -72,6 +72,7 @@ LEAKS = {
     "blind: most like the others": answer_central,
     "AUC of motion": lambda item: replace(item, motion=item.motion + labels(item)),
     "AUC of audio": lambda item: replace(item, audio=item.audio * (1 - 0.5 * labels(item))),
+    "AUC of change": lambda item: replace(item, change=item.change + labels(item)),
     "AUC of nearness to a cut": evidence_at_cuts,
     "gain of a tracker, K = 8": only_the_asked_stay,
     "evidence in fifth 3": lambda item: replace(item, evidence=(Span(0, 90, 110),)),
