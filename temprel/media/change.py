@@ -17,7 +17,7 @@ THUMBNAIL_SIZE = (96, 54)
 # A cell has changed if a colour moves by this many levels of 255. Thin text moves it by about twice as much.
 _LEAST_LEVEL = 12
 _MOST_LEVEL = 32
-_MOST_LIGHT_DRIFT = 1.15
+_LIGHT_DRIFT = 1.15
 _READS_PER_RELEASE = 128
 
 
@@ -72,7 +72,7 @@ def relit(picture: Pixels, like: Pixels) -> Pixels:
     """The picture under the other's light, if that is only a little brighter or darker."""
     ratios = (like[1::4, 1::4] + np.float32(1)) / (picture[1::4, 1::4] + np.float32(1))
     gains = np.sort(ratios.reshape(-1, 3), axis=0)[ratios.size // 6]
-    if not 0.01 < np.abs(np.log(gains)).max() < np.log(_MOST_LIGHT_DRIFT):
+    if not 0.01 < np.abs(np.log(gains)).max() < np.log(_LIGHT_DRIFT):
         return picture
     return np.asarray(cv2.transform(picture, np.diag(gains)), np.uint8)
 

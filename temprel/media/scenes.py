@@ -43,9 +43,11 @@ def find_scenes(pictures: Pictures) -> list[Scene]:
     starts[1:] |= pictures.blank[1:] != pictures.blank[:-1]
     background = np.zeros(len(pictures), np.bool_)
     presence = np.zeros(len(pictures))
-    for before, after, covered in _visits(pictures):
+    for before, after in _visits(pictures):
         background[before.start : before.stop] = background[after.start : after.stop] = True
-        presence[before.stop : after.start] = covered
+        presence[before.stop : after.start] = [
+            _unexplained(pictures, before[-1], at) for at in range(before.stop, after.start)
+        ]
         # What comes and goes without a cut is one visit, however it moves and pauses.
         if not starts[before.stop] or not starts[after.start]:
             starts[before.stop : after.start] = False
@@ -59,7 +61,8 @@ def find_scenes(pictures: Pictures) -> list[Scene]:
             continue
         is_background = bool(background[members].any())
         members = members[background[members]] if is_background else members
-        index = _best(pictures, members[presence[members] >= np.median(presence[members])])
+        in_view = presence[members] >= max(np.median(presence[members]), presence[members].mean() / 2)
+        index = _best(pictures, members[in_view], presence[members[in_view]])
         same = pictures.same_among(index, list(scenes)[-_HOLDS_SEARCHED:])
         if is_background and same is None and view is not None and pictures.differ(view, index) < _LEAST_VISIT:
             same = view
@@ -70,8 +73,8 @@ def find_scenes(pictures: Pictures) -> list[Scene]:
     return list(scenes.values())
 
 
-def _visits(pictures: Pictures) -> Iterator[tuple[range, range, NDArray[np.float64]]]:
-    """Each time that a held view is disturbed and comes back: the two holds, and the share covered between them."""
+def _visits(pictures: Pictures) -> Iterator[tuple[range, range]]:
+    """Each time that a held view is disturbed and comes back: the holds before and after."""
     holds = [hold for hold in pictures.holds if not pictures.blank[hold.start]]
     middles = np.array([hold[len(hold) // 2] for hold in holds], np.int64)
     at = 0
@@ -87,15 +90,22 @@ def _visits(pictures: Pictures) -> Iterator[tuple[range, range, NDArray[np.float
         before, after = holds[at], holds[at + 1 + back]
         covered = pictures.difference(view, range(before.stop, after.start))
         if len(covered) and covered.max() > max(_LEAST_VISIT, pictures.differ(view, later[back]) / _LEFT_BEHIND):
-            yield before, after, covered
+            yield before, after
         at += 1 + int(back)
 
 
-def _best(pictures: Pictures, members: NDArray[np.int64]) -> int:
-    """The member that moves least, is most like the others and is sharpest. Of equals, the middle one."""
+def _unexplained(pictures: Pictures, view: int, at: int) -> float:
+    """How much of a candidate no change of exposure makes out of the view: the visitor, more or less."""
+    (of_view, shared), (_, own) = np.cov(pictures.sketches[view], pictures.sketches[at])
+    return float(own - shared**2 / max(of_view, 1))
+
+
+def _best(pictures: Pictures, members: NDArray[np.int64], presence: NDArray[np.float64]) -> int:
+    """The member that moves least, is most typical, is sharpest and shows most of a visitor. Of equals, the middle."""
     moving = pictures.steps[members] + pictures.steps[np.minimum(members + 1, len(pictures) - 1)]
     probes = members[np.linspace(0, len(members) - 1, 7).round().astype(int)]
     unlike = np.mean([pictures.distance(probe, members) for probe in probes], axis=0)
     blurred = 1 - pictures.sharpness[members] / max(pictures.sharpness[members].max(), 1)
+    hidden = 1 - presence / max(presence.max(), 1)
     off_middle = np.abs(np.linspace(-1, 1, len(members)))
-    return int(members[(0.2 * moving + unlike + 0.1 * blurred + 0.003 * off_middle).argmin()])
+    return int(members[(0.2 * moving + unlike + 0.1 * (blurred + hidden) + 0.003 * off_middle).argmin()])

@@ -13,10 +13,14 @@ from temprel.media.likeness import Likeness
 from temprel.media.ticks import on_screen
 
 _LONGEST_TRANSITION_S = 3.0
+# Whatever passes this quickly between two slides is their transition, even if it flies in or spins.
+_ANIMATION_S = 1.1
 # A cut changes this share of the picture, this much on average, and this many times more than the moments beside it.
-CUT_SHARE = 0.4
+_CUT_SHARE = 0.4
 _CUT_DISTANCE = 0.06
-_CUT_RATIO = 1.8
+_CUT_RATIO = 2
+# Someone who walks in front of the camera changes half the picture in a second, so a dissolve must change more.
+_GRADUAL_SHARE = 0.65
 # A new slide or bullet stands out this many times from the trembling of the same cells before and after.
 _SETTLED_RATIO = 15
 # A frame of a fade has less than this share of the contrast of its neighbour.
@@ -40,17 +44,18 @@ def find_joins(pictures: Likeness) -> Joins:
     held = np.zeros(len(pictures), np.bool_)
     for hold in pictures.holds:
         held[hold.start : hold.stop] = True
-    in_transition = _faded(pictures, held)
-    for starts, spans in ((cuts, _shot_changes(pictures)), (slides, _slide_changes(pictures))):
+    in_transition = _faded(pictures)
+    for starts, spans, any_s in ((cuts, _shot_changes(pictures), 0), (slides, _slide_changes(pictures), _ANIMATION_S)):
         for before, after in spans:
-            starts[before + 1 + pictures.steps[before + 1 : after + 1].argmax()] = True
-            if pictures.times_s[after] - pictures.times_s[before + 1] <= _LONGEST_TRANSITION_S:
-                for at in range(before + 1, after):
-                    in_transition[at] |= not held[at] and _lies_between(pictures, before, at, after)
+            from_before = pictures.distance(before, slice(before, after + 1))
+            starts[before + max(1, int((from_before >= from_before[-1] / 2).argmax()))] = True
+            length_s = pictures.times_s[after] - pictures.times_s[before + 1]
+            for at in range(before + 1, after if length_s <= _LONGEST_TRANSITION_S else 0):
+                in_transition[at] |= not held[at] and (length_s < any_s or _lies_between(pictures, before, at, after))
     return Joins(cuts, slides, in_transition & ~pictures.blank)
 
 
-def _faded(pictures: Likeness, held: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _faded(pictures: Likeness) -> NDArray[np.bool_]:
     """The candidates that are a paler or darker copy of a neighbour, or on their way from a blank one."""
     faded = np.zeros(len(pictures), np.bool_)
     contrast = pictures.contrast
@@ -59,9 +64,10 @@ def _faded(pictures: Likeness, held: NDArray[np.bool_]) -> NDArray[np.bool_]:
             stronger, weaker = at + step, at - step
             if not 0 <= stronger < len(pictures) or contrast[at] >= _FADED * contrast[stronger]:
                 continue
-            from_blank = 0 <= weaker < len(pictures) and (pictures.blank[weaker] or faded[weaker])
-            if not held[at] and _is_faded_copy(pictures, at, stronger, 0.5 if from_blank else 0.85):
-                faded[at] = True
+            has_weaker = 0 <= weaker < len(pictures)
+            stays = pictures.lengths_s[at] > 1.5 or (has_weaker and abs(contrast[weaker] / contrast[at] - 1) < 0.05)
+            from_blank = has_weaker and (pictures.blank[weaker] or faded[weaker])
+            faded[at] |= not stays and _is_faded_copy(pictures, at, stronger, 0.5 if from_blank else 0.85)
     return faded
 
 
@@ -82,25 +88,40 @@ def _shot_changes(pictures: Likeness) -> Iterator[tuple[int, int]]:
     for span in range(1, min(longest, count - 1) + 1):
         across = cv2.absdiff(pictures.sketches[span:], pictures.sketches[:-span]).sum(axis=1, dtype=np.uint32) / scale
         padded = np.pad(across, span)
-        beside = np.maximum(padded[: len(across)], padded[2 * span :])
+        sides = np.array([padded[: len(across)], padded[2 * span :]])
+        # Over several steps, a movement that starts or stops would pass for a cut if one calm side counted.
+        beside = sides.max(axis=0) if span > 1 else sides.mean(axis=0)
         for before in np.flatnonzero((across > _CUT_DISTANCE) & (across > _CUT_RATIO * beside)).tolist():
             # Of the spans that hold a whole transition, the shortest is the best.
             found.append((across[before] * 0.95**span, before, before + span))
     taken = np.zeros(count, np.bool_)
     for _, before, after in sorted(found, reverse=True):
-        if not taken[before:after].any() and pictures.differ(before, after) > CUT_SHARE:
+        least_share = _CUT_SHARE if after == before + 1 else _GRADUAL_SHARE
+        if not taken[before:after].any() and pictures.differ(before, after) > least_share:
             taken[before:after] = True
             yield before, after
 
 
 def _slide_changes(pictures: Likeness) -> Iterator[tuple[int, int]]:
-    """Pairs of candidates between which some patch of the picture went from one stillness to another."""
+    """Pairs of candidates between which a patch of the picture went from one stillness to another."""
+    times_s = pictures.times_s
     pairs = {(at - 1, at) for at in np.flatnonzero(pictures.steps).tolist()}
     pairs |= {(one[-1], other[0]) for one, other in pairwise(pictures.holds)}
-    return (pair for pair in sorted(pairs) if _settles(pictures, *pair))
+    taken = np.zeros(len(pictures), np.bool_)
+    for before, after in sorted(pairs):
+        if _settles(pictures, before, after):
+            taken[before:after] = True
+            yield before, after
+    # A slow fade of a few words hides in the ends of the holds beside it, so look from further inside them.
+    long_holds = [hold for hold in pictures.holds if times_s[hold[-1]] - times_s[hold[0]] >= _LONGEST_TRANSITION_S]
+    for one, other in pairwise(long_holds):
+        before, after = on_screen(times_s, [times_s[one[-1]] - 1.5, times_s[other[0]] + 1.5]).tolist()
+        if not taken[before:after].any() and _settles(pictures, before, after):
+            yield before, after
 
 
 def _settles(pictures: Likeness, before: int, after: int) -> bool:
+    """Whether most of what differs between two candidates was still before the one, and is still after the other."""
     times_s, thumbnails = pictures.times_s, pictures.thumbnails
     earlier, later = on_screen(times_s, [times_s[before + 1] - 1.4, times_s[after] + 1]).tolist()
     change = levels_apart(thumbnails[before], thumbnails[after])
@@ -109,17 +130,20 @@ def _settles(pictures: Likeness, before: int, after: int) -> bool:
         levels_apart(thumbnails[min(earlier, before)], thumbnails[before]),
         levels_apart(thumbnails[after], thumbnails[later]),
     )
-    # A cursor that passes over a patch does not make it tremble.
-    moving = (trembling > pictures.level) & pictures.watched
-    moving_labels, moving_large, _ = patches(moving)
-    trembling[moving & ~np.isin(moving_labels, moving_large)] = 0
-    noise = min(float(np.median(trembling)), pictures.level / 4)
+    noise = min(_tremor(trembling.ravel()), pictures.level / 2)
+    # People pause too, so the longer the change took, the stiller its ends must be.
+    ratio = _SETTLED_RATIO * (1 + times_s[after] - times_s[before + 1])
     settled = 0
     for label in large:
         patch = labels == label
-        if change[patch].mean() > _SETTLED_RATIO * (trembling[patch].mean() - noise):
-            settled += int(patch.sum())
+        if change[patch].mean() > ratio * (_tremor(trembling[patch]) - noise):
+            settled += np.count_nonzero(patch)
     return 2 * settled > area and pictures.differ(before, after) > 0
+
+
+def _tremor(levels: NDArray[np.uint8]) -> float:
+    """The level that two thirds of the cells stay under, since a cursor may pass over the rest."""
+    return float(np.sort(levels, kind="stable")[2 * len(levels) // 3])
 
 
 def _lies_between(pictures: Likeness, before: int, at: int, after: int) -> bool:

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from temprel.selectors.candidates import Candidates, Curve
@@ -12,9 +13,12 @@ from temprel.selectors.steps import Picks
 if TYPE_CHECKING:
     from temprel.media.pictures import Pictures
 
-# Without thumbnails, a scene starts where the change is this many times that around it, and more than noise.
+# Without thumbnails, a scene starts where the change is this many times the median around it, and more than noise.
 _JUMP_RATIO = 3
+_AROUND = 5
 _NOISE = 0.002
+# A picture that stays this long is as settled as any.
+_SETTLED_S = 4
 
 
 @declare("change", if_present="thumbnails", ours=True)
@@ -47,32 +51,33 @@ def summarise(pictures: "Pictures", k: int) -> list[int]:
     from temprel.media.scenes import find_scenes, usable
 
     scenes, good, times_s = find_scenes(pictures), usable(pictures), pictures.times_s
-    backgrounds = [scene.index for scene in scenes if scene.is_background]
-    others = [scene for scene in scenes if not scene.is_background]
-    distinct = np.unique(pictures.stand_in)
-    everything = np.arange(len(times_s))
-    calm = 1 - 0.5 * np.minimum(pictures.steps, np.append(pictures.steps[1:], 1))
+    # The empty room comes after its visitors, and a scene that hardly differs from it comes after the others.
+    views = {scene.index: scene.length_s for scene in scenes if scene.is_background}
+    others = {scene.index: scene.length_s for scene in scenes if not scene.is_background}
+    shown_s = np.bincount(pictures.stand_in, pictures.lengths_s).clip(max=_SETTLED_S)
+    distinct = {index: shown_s[index] for index in np.unique(pictures.stand_in).tolist() if good[index]}
+    if k < len(others):
+        # Some scenes are left out in any case, so a very long one may compete for more than one frame.
+        reach_s = np.ptp(times_s) / k
+        shown_at_s = np.sort(times_s[[*views, *others]])
+        alone = np.searchsorted(shown_at_s, times_s - reach_s) == np.searchsorted(shown_at_s, times_s + reach_s)
+        others |= {index: length_s for index, length_s in distinct.items() if alone[index]}
 
     picks: list[int] = []
     gaps_s = _gaps_to_the_ends(times_s)
-    for pool, weights, seen in (
-        (np.array([scene.index for scene in others], int), np.array([scene.length_s for scene in others]), backgrounds),
-        (np.array(backgrounds, int), 1, []),
-        (distinct[good[distinct]], calm[distinct[good[distinct]]] ** 4, []),
-    ):
-        unlike = np.ones(len(pool))
-        for index in (*seen, *picks):
-            unlike = np.minimum(unlike, pictures.distance(index, pool))
-        open_ = ~np.isin(pictures.stand_in[pool], pictures.stand_in[picks])
-        while len(picks) < k and open_.any():
-            at = int(np.where(open_, unlike * np.sqrt(gaps_s[pool]) * weights**0.25, -1).argmax())
-            open_[at] = False
+    for lengths_s, seen in ((others, views), (views, {}), (distinct, {})):
+        pool, weights = np.fromiter(lengths_s, np.int64), np.fromiter(lengths_s.values(), float) ** 0.25
+        unlike = np.min([np.ones(len(pool)), *(pictures.distance(index, pool) for index in (*seen, *picks))], axis=0)
+        left = np.ones(len(pool), np.bool_)
+        while len(picks) < k and left.any():
+            at = np.where(left, unlike * np.sqrt(gaps_s[pool]) * weights, -1).argmax()
+            left[at] = False
             if pictures.same_among(pool[at], picks) is None:
                 picks.append(int(pool[at]))
                 unlike = np.minimum(unlike, pictures.distance(pool[at], pool))
                 gaps_s = np.minimum(gaps_s, np.abs(times_s - times_s[pool[at]]))
-    for pool in (everything[good], everything[~good]):
-        picks += _into_gaps(times_s, gaps_s, np.setdiff1d(pool, picks), 1, k - len(picks))
+    for repeats in (good, ~good):
+        picks += _into_gaps(times_s, gaps_s, np.setdiff1d(np.flatnonzero(repeats), picks), 1, k - len(picks))
     return picks
 
 
@@ -85,20 +90,15 @@ def _from_change(candidates: Candidates, k: int) -> Picks:
 
 
 def _scenes_from_change(change: Curve) -> tuple[Picks, Curve]:
-    """The middle of each stretch between two jumps of the curve, and the smaller of those jumps."""
-    padded = np.pad(change, 3, "edge")
-    # The second smallest of the neighbours on either side, so that a transition of a few steps still stands out.
-    before = np.minimum(padded[:-6], np.minimum(padded[1:-5], padded[2:-4]))
-    after = np.minimum(padded[4:-2], np.minimum(padded[5:-1], padded[6:]))
-    is_jump = change > _JUMP_RATIO * np.maximum(before, after) + _NOISE
-    is_jump[0] = True
-    firsts = np.flatnonzero(is_jump[:-1] & ~is_jump[1:])
+    """The middle of each stretch between two jumps of the curve, and the larger of those jumps."""
+    around = np.sort(sliding_window_view(np.pad(change, _AROUND, "symmetric"), 2 * _AROUND + 1))[:, _AROUND]
+    # The ends count as jumps, and a transition is a few jumps in a row.
+    is_jump = np.concatenate(([True], (change > _JUMP_RATIO * around + _NOISE)[1:], [True]))
+    firsts, stops = np.flatnonzero(is_jump[1:] != is_jump[:-1]).reshape(-1, 2).T
     if not len(firsts):
         return np.array([len(change) // 2]), np.ones(1)
-    stops = np.append(np.flatnonzero(is_jump[1:] & ~is_jump[:-1]) + 1, len(change))[: len(firsts)]
-    edges = np.append(change, 1.0)
-    edges[0] = 1.0
-    return (firsts + stops) // 2, np.minimum(edges[firsts], edges[stops]).clip(max=change.max() or 1)
+    sizes = np.concatenate(([0], change[1:], [0]))
+    return (firsts + stops) // 2, np.maximum(sizes[firsts], sizes[stops + 1]).clip(min=_NOISE)
 
 
 def _gaps_to_the_ends(times_s: Curve) -> Curve:
