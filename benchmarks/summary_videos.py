@@ -7,6 +7,7 @@ on even seeds. Odd seeds draw their shots from other footage.
 import json
 import os
 import sys
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from itertools import cycle, islice
@@ -48,6 +49,11 @@ class Part:
     name: str
     start_s: float
     end_s: float
+
+
+def folder() -> Path:
+    """Where the videos are kept between runs: ``TEMPREL_BENCHMARK_VIDEOS``, or else a temporary folder."""
+    return Path(os.environ.get("TEMPREL_BENCHMARK_VIDEOS") or Path(tempfile.gettempdir(), "temprel-benchmark-videos"))
 
 
 def build(kind: str, folder: Path, seed: int, *, draft: bool = False) -> tuple[Path, list[Part]]:

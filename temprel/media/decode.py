@@ -28,8 +28,7 @@ from temprel.media.frame import Frame as Frame
 from temprel.media.index import read_index
 from temprel.media.packets import Clock, Track
 from temprel.media.seek import IndexMismatchError, seek_frames
-from temprel.media.ticks import TIME_TOLERANCE_S as TIME_TOLERANCE_S
-from temprel.media.ticks import at_ticks, on_screen
+from temprel.media.ticks import TIME_TOLERANCE_S, at_ticks, on_screen
 
 
 @dataclass(frozen=True, slots=True)
