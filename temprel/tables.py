@@ -121,7 +121,7 @@ def _pages(table: Table) -> Iterator[list[tuple[Column, int]]]:
     for group, members in groupby(table.columns[table.keys :], lambda column: column.group):
         block = [sized(column) for column in members]
         longest_word = min(max(map(cell_len, group.split()), default=0), _WIDEST_TEXT)
-        block[0] = (block[0][0], block[0][1] + max(0, longest_word - _width(block)))
+        block = _spanning(block, longest_word)
         whole = group and _width(keys + block) <= WIDTH
         for part in [block] if whole else [[entry] for entry in block]:
             narrowest = min(_width(part), 20) if part[0][0].text and not whole else _width(part)
@@ -134,9 +134,18 @@ def _pages(table: Table) -> Iterator[list[tuple[Column, int]]]:
 
 def _widened(page: list[tuple[Column, int]]) -> list[tuple[Column, int]]:
     """What room is left puts each heading on one line, and then parts the columns further."""
-    one_line = [(column, max(size, cell_len(column.heading))) for column, size in page]
+    one_line = []
+    for group, members in groupby(page, lambda entry: entry[0].group):
+        block = [(column, max(size, cell_len(column.heading))) for column, size in members]
+        one_line += _spanning(block, cell_len(group))
     parted = [(column, size + 1) for column, size in one_line]
     return next((wider for wider in (parted, one_line) if _width(wider) <= WIDTH), page)
+
+
+def _spanning(block: list[tuple[Column, int]], width: int) -> list[tuple[Column, int]]:
+    """The columns, with the first one widened so that together they are at least this wide."""
+    (first, size), *others = block
+    return [(first, size + max(0, width - _width(block))), *others]
 
 
 def _width(page: Iterable[tuple[Column, int]]) -> int:
