@@ -23,9 +23,11 @@ def show_progress(shown: bool) -> None:
 
 def progress_bar(label: str, total: float | None, unit: str, steps: Iterable[Any] | None = None) -> "tqdm[Any]":
     """A bar that appears once the work has lasted a second. Iterate over it, or call ``update``."""
+    # tqdm's own format turns a slow rate upside down, as in "2.14s/ s".
+    line = "{l_bar}{bar}| {n_fmt}/{total_fmt} [{elapsed}<{remaining}, {rate_noinv_fmt}]"
     # In a log, each update is a line of its own, and rare.
-    in_log: dict[str, Any] = {"mininterval": 10, "bar_format": "{l_bar}{bar}{r_bar}\n"}
-    style = {"leave": False} if sys.stderr.isatty() else in_log
+    in_log: dict[str, Any] = {"mininterval": 10, "bar_format": line + "\n"}
+    style = {"leave": False, "bar_format": line} if sys.stderr.isatty() else in_log
     hidden = os.environ.get("TEMPREL_PROGRESS") == "0"
     return tqdm(steps, desc=label, total=total, unit=f" {unit}", delay=1, disable=hidden, **style)
 

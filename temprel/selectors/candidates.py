@@ -1,5 +1,6 @@
 """All that a selector may know about a video: when its candidate frames are, and curves over them."""
 
+import functools
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
@@ -115,6 +116,10 @@ class Candidates:
         """Which of ``DECLARABLE`` are present."""
         return frozenset(name for name in DECLARABLE if vars(self)[_FIELDS.get(name, name)] is not None)
 
+    def lacks(self, names: Collection[str]) -> list[str]:
+        """Those of these inputs that are absent."""
+        return [name for name in names if vars(self)[_FIELDS.get(name, name)] is None]
+
     def require(self, name: str) -> Curve:
         """The array of that name, or an error that says how to supply it."""
         array: Curve | None = getattr(self, name)
@@ -169,12 +174,11 @@ class Candidates:
 
     def restricted(self, names: Collection[str], max_scored: int) -> "Candidates":
         """What a selector that declares ``names`` may see, with a fresh count of the frames that it scores."""
-        changes: dict[str, object] = {_FIELDS.get(name, name): None for name in DECLARABLE if name not in names}
+        seen = object.__new__(Candidates)
+        vars(seen).update(vars(self), **_withheld(frozenset(names)))
         if "scores" in names:
-            changes["_counter"] = ScoreCounter(len(self), max_scored)
-        elif "embeddings" not in names:
-            changes["query_embedding"] = None
-        return self._with(changes)
+            vars(seen)["_counter"] = ScoreCounter(len(self), max_scored)
+        return seen
 
     def scored(self, names: Collection[str], indices: NDArray[np.int64] | None = None) -> "Candidates":
         """All candidates, or only those at ``indices``, with the whole curves in ``names`` fetched from the model."""
@@ -201,6 +205,12 @@ class Candidates:
 
 
 _FIELDS = {"scores": "_model"}
+
+
+@functools.cache
+def _withheld(names: frozenset[str]) -> dict[str, None]:
+    hidden = [_FIELDS.get(name, name) for name in DECLARABLE if name not in names]
+    return dict.fromkeys(hidden + ["query_embedding"] * names.isdisjoint({"scores", "embeddings"}))
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -188,7 +188,7 @@ class Selector:
             raise TempRelError(f"Selector {self.spec!r} raised {describe_failure(error)}{hint}") from error
 
     def _check_inputs(self, candidates: Candidates) -> None:
-        if lacking := self.reads - candidates.inputs:
+        if lacking := candidates.lacks(self.reads):
             raise lacking_input(min(lacking).replace("scores", "relevance"))
         if "motion" in self.reads and self.motion_estimator != candidates.motion_estimator:
             raise TempRelError(
