@@ -60,7 +60,8 @@ def _candidates(count, width=0):
         return shots.repeat(10)[:count] + rng.normal(0, 0.002, count)
 
     vectors = {"embeddings": rng.normal(1, 1, (count, width)), "query_embedding": rng.normal(1, 1, width)}
-    return Candidates(fps=1, relevance=curve(), motion=curve(), audio=curve(), **(vectors if width else {}))
+    curves = {"relevance": curve(), "motion": curve(), "audio": curve(), "change": np.abs(curve())}
+    return Candidates(fps=1, **curves, **(vectors if width else {}))
 
 
 def _milliseconds(function, *args):
@@ -76,6 +77,8 @@ def main():
         ours, theirs = _milliseconds(resolve(name), hour, 32), _milliseconds(literal, hour.relevance, 32)
         print_row(f"`{name}`, 3,600 scores, K = 32", f"{ours:.3f} ms", f"{theirs:.2f} ms", theirs / ours, "10x")
 
+    print_row("`summit`, 3,600 scores, K = 32", f"{_milliseconds(resolve('summit'), hour, 32):.2f} ms", target="3 ms")
+
     curves, vectors = (hour, _candidates(36_000)), (_candidates(3600, 768), _candidates(36_000, 768))
     for selector in registered():
         usual, longer = vectors if "embeddings" in selector.reads else curves
@@ -86,7 +89,7 @@ def main():
             f"{more_frames:.2f} / {more_picks:.2f} ms",
             f"{base:.3f} ms",
             max(more_frames, more_picks) / base,
-            "at most 12x",
+            "at most 13x",  # What T log T gives.
         )
 
 

@@ -91,7 +91,7 @@ def cover(starts: Picks, stops: Picks, weights: Curve, may_be_first: Curve, k: i
         return -most, pick, left, right, low, high
 
     gap(0, len(gains), 0, len(order))
-    first = np.where(may_be_first == may_be_first.max(), gains, -1.0).argmax()
+    first = int(np.where(may_be_first == may_be_first.max(), gains, -1.0).argmax())
     gaps, picks = [(0.0, first, 0, len(gains), 0, len(order))], np.empty(k, np.int64)
     for count in range(k):
         _, pick, left, right, low, high = heapq.heappop(gaps)
