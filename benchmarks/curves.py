@@ -9,7 +9,7 @@ from scipy.stats import rankdata
 
 from temprel.splits.item import Item
 
-LAGS_S = (4, 8, 16, 32, 64, 128)
+LAGS_S = (2, 4, 8, 16, 32, 64, 128)
 PERCENTILES = (10, 50, 90)
 # Peaks nearer than this to a higher one, or to the evidence, are not counted.
 _PEAK_GAP_S = 10
@@ -48,9 +48,12 @@ def describe(item: Item) -> dict[str, float] | None:
         "Height within 10 s of the evidence": _mean(z[~inside & (away_s <= 10)]),
         "Height 10-40 s from it": _mean(z[(away_s > 10) & (away_s <= 40)]),
     }
-    background = np.where(inside, 0, z)
-    for lag_s in LAGS_S:
+    top, background = z.argmax(), np.where(inside, 0, z)
+    for lag_s in (lag_s for lag_s in LAGS_S if lag_s * fps >= 1):
         lag = round(lag_s * fps)
+        if lag_s <= 8:
+            beside = [z[at] for at in (top - lag, top + lag) if 0 <= at < len(z)]
+            found[f"Share of the highest peak left after {lag_s} s"] = np.mean(beside) / z[top]
         pairs = np.count_nonzero(~inside[lag:] & ~inside[:-lag])
         found[f"Autocorrelation at {lag_s} s"] = background[lag:] @ background[:-lag] / pairs if pairs else np.nan
     return found

@@ -3,7 +3,7 @@
 Usage:
     python -m benchmarks.fitting curves REAL.jsonl   an Encoder for real curves, from the fitting half of the videos
     python -m benchmarks.fitting siglip DATA...      an Encoder for the measured validation split of generated videos
-    python -m benchmarks.fitting activity DATA...    the weights of motion and change, from the same
+    python -m benchmarks.fitting change DATA...      the weights of what causes change, from the same
 """
 
 import sys
@@ -28,7 +28,7 @@ from temprel.generators.views import video_items
 from temprel.splits.item import Item
 
 _FITTED_ITEMS = 300
-# AUC is one statistic beside six autocorrelations. The other depends on the length of the evidence, not on the scorer.
+# AUC is one statistic beside seven autocorrelations. The other depends on the length of the evidence, not on the scorer.
 _WEIGHTS = {"AUC": 3, "False peaks over the evidence's best, in 10 minutes": 0}
 # The mean cosine between the captions of one QVHighlights video.
 _CAPTION_COSINE = 0.3
@@ -87,19 +87,14 @@ def curves(real: str) -> None:
         found = statistics(values)
         return np.ravel([_WEIGHTS.get(name, 1) * (found[name] - want) / np.ptp(want) for name, want in target.items()])
 
-    frames = {
-        "place": 1.4,
-        "view": 0.3,
-        "noise": 1,
-        "mistaken": 1.5,
-        "surroundings": 0.5,
-        "flicker": 1.6,
-        "glance_s": 4,
-    }
-    questions = {"named": 0.7, "named_place": 0.4, "question_spread": 0.4, "chance": 0.4}
+    frames = {"place": 1.5, "view": 0.4, "noise": 1.5, "mistaken": 1.5, "surroundings": 0.5}
+    frames |= {"attention": 1.2, "flicker": 1, "glance_s": 5}
+    named = round(2 * target["AUC"][1] - 1, 1)
+    questions = {"named": named, "named_place": named * 4 / 7, "question_spread": 0.4, "chance": 1.1 - named}
     values = fit({"level": 0.1, "level_spread": 0.08} | frames | questions, misfit)
-    for name, found in statistics(values).items():
-        print(f"{name:55}{target[name].round(2)!s:24}{found.round(2)}")
+    found = statistics(values)
+    for name, want in target.items():
+        print(f"{name:55}{want.round(2)!s:24}{found[name].round(2)}")
     print(values)
 
 
@@ -182,7 +177,7 @@ def siglip(*data: str) -> None:
     print(values)
 
 
-def activity(*data: str) -> None:
+def change(*data: str) -> None:
     """Non-negative least squares of measured change on its causes, and the size of what is left."""
     videos = measured_videos(data, "validation")
     for fps in sorted({video.plan.fps for video in videos}):
@@ -198,4 +193,4 @@ def activity(*data: str) -> None:
 
 
 if __name__ == "__main__":
-    {study.__name__: study for study in (curves, siglip, activity)}[sys.argv[1]](*sys.argv[2:])
+    {study.__name__: study for study in (curves, siglip, change)}[sys.argv[1]](*sys.argv[2:])

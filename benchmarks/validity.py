@@ -15,6 +15,7 @@ from benchmarks.curves import half_of, spreads
 from benchmarks.fitting import encoder_statistics, measured_videos, simulated
 from temprel.eval.statistics import Estimate, paired_interval
 from temprel.generators.relevance import PROFILES
+from temprel.generators.signals import simulate_audio, simulate_change, simulate_motion
 
 PUBLISHED = ["aks", "bolt", "crest", "crest-code", "ecoframe-lite", "nms", "qframe", "ridge", "topk", "wfs"]
 SCORE_BASED = [*PUBLISHED, "uniform", "random"]
@@ -64,7 +65,7 @@ def curves(data: str, *real: str) -> None:
     columns = {f"`{name}`": spreads(i for i in items if i.factors["scorer_profile"] == name) for name in PROFILES}
     for source in map(temprel.open_source, real):
         columns[source.provenance.name] = spreads(half_of(source.items(), "held out"))
-    table(["", *columns], [[name, *(joined(c[name]) for c in columns.values())] for name in columns["`noisy`"]])
+    table(["", *columns], [[name, *(joined(c.get(name, ())) for c in columns.values())] for name in columns["`noisy`"]])
 
 
 def forecast(data: str, *real: str) -> None:
@@ -116,6 +117,12 @@ def simulation(*data: str) -> None:
         truth, each = measured[..., chosen].mean(axis=-1), draws[..., chosen].mean(axis=-1)
         singly = joined(sorted(taus(one, truth).mean() for one in each))
         print(f"Tau on {regime}: {tau_cell(each.mean(axis=0), truth)}; single draws {singly}")
+    for name, simulate in {"motion": simulate_motion, "audio": simulate_audio, "change": simulate_change}.items():
+        ours = np.concatenate([simulate(plan, screen, np.random.default_rng(plan.seed)) for plan, screen, _ in videos])
+        theirs = np.concatenate([getattr(video.items[0], name) for video in videos])
+        print(
+            f"{name}: correlation {np.corrcoef(ours, theirs)[0, 1]:.2f}, means {ours.mean():.3f}, {theirs.mean():.3f}"
+        )
     ours, theirs = encoder_statistics(drawn), encoder_statistics(videos)
     table(["", "Simulated", "Measured"], [[name, f"{ours[name]:.3f}", f"{theirs[name]:.3f}"] for name in theirs])
 

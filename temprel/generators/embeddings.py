@@ -46,8 +46,9 @@ class Encoder:
         noise: Of what is peculiar to one frame.
         mistaken: Of an object from elsewhere in the video, seen where it is not. This makes false peaks.
         surroundings: Of the mean content within a minute, since real scenes resemble their neighbours.
-        flicker: How much an object's weight varies between glances, as the deviation of its logarithm.
-        glance_s: How long a mistake and those weights last, on average.
+        attention: How much an object's weight varies between glances, as the deviation of its logarithm.
+        flicker: The same between the frames of one glance.
+        glance_s: How long a mistake and that attention last, on average.
         level: The mean score of a frame that shows nothing of the question.
         level_spread: Its standard deviation between questions.
         named_animal: The weight in a question of an animal that it names. The next four are likewise.
@@ -74,6 +75,7 @@ class Encoder:
     noise: float = 1
     mistaken: float = 0
     surroundings: float = 0
+    attention: float = 0
     flicker: float = 0
     glance_s: float = 1
     named_animal: float = 0.3
@@ -151,14 +153,15 @@ def _on_screen(plan: Plan, screen: Screen, encoder: Encoder, rng: np.random.Gene
     actors = (actors * seen[:, None]).astype(np.float32)
     count = len(content)
     glance = np.maximum.accumulate(np.arange(count) * (rng.random(count) * encoder.glance_s * plan.fps < 1))
-    flicker = rng.lognormal(0, encoder.flicker, (4, count, 1)).astype(np.float32)[:, glance]
-    content += flicker[0] * actors[screen.actor[0]] + flicker[1] * actors[screen.actor[1]]
+    slow, quick = rng.standard_normal((2, 4, count, 1), np.float32)
+    noticed = np.exp(encoder.attention * slow[:, glance] + encoder.flicker * quick)
+    content += noticed[0] * actors[screen.actor[0]] + noticed[1] * actors[screen.actor[1]]
     if encoder.mistaken:
-        content += encoder.mistaken * flicker[2] * actors[rng.integers(len(actors), size=count)[glance]]
+        content += encoder.mistaken * noticed[2] * actors[rng.integers(len(actors), size=count)[glance]]
     for effect in plan.effects:
         if effect.what == "mishap":
             during = screen.during(effect.start_frame, effect.end_frame)
-            content[during] += encoder.mishap * flicker[3, during] * _MISHAPS[effect.value]
+            content[during] += encoder.mishap * noticed[3, during] * _MISHAPS[effect.value]
     return content
 
 

@@ -20,9 +20,10 @@ Indices = NDArray[np.intp]
 _FLOW_AT_ONE_FPS = (1.44, 2.14, 0.75, 0.14, 1.1)
 _FLOW_AT_FOUR_FPS = (0.16, 0.56, 1.33, 2.69, 1.1)
 _EFFECT_FLOW = {"shake": 3.2, "card": 8.6}
-# What each of ``change_causes`` adds to the change between thumbnails.
-_CHANGE_AT_ONE_FPS = (0.002, 0.02, 0.03, 0.15, 0.03, 0.05, 0.02, 0.2, 0.03)
-_CHANGE_AT_FOUR_FPS = (0.002, 0.02, 0.03, 0.15, 0.03, 0.05, 0.02, 0.2, 0.03)
+# What each of ``change_causes`` adds to the change between thumbnails. Cuts are fitted at one candidate a second and
+# effects at four, where they occur. A title card counts as a cut to another place.
+_CHANGE_AT_ONE_FPS = (0.0128, 0.042, 0.05, 0.206, 0.026, 0.048, 0.054, 0.206, 0.011)
+_CHANGE_AT_FOUR_FPS = (0.0065, 0.009, 0.05, 0.206, 0.028, 0.051, 0.054, 0.206, 0.011)
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ def change_causes(plan: Plan, screen: Screen) -> NDArray[np.float64]:
 def simulate_change(plan: Plan, screen: Screen, rng: np.random.Generator) -> Curve:
     """Mean absolute difference from the previous candidate's thumbnail, from 0 to 1."""
     change = change_causes(plan, screen) @ (_CHANGE_AT_ONE_FPS if plan.fps < 2 else _CHANGE_AT_FOUR_FPS)
-    change *= rng.lognormal(-0.02, 0.2, len(plan.shots))[screen.shot] * rng.lognormal(-0.03, 0.25, len(change))
+    change *= rng.lognormal(-0.05, 0.32, len(plan.shots))[screen.shot] * rng.lognormal(-0.03, 0.25, len(change))
     change[0] = 0
     return np.asarray(np.minimum(change, 1), np.float32)
 

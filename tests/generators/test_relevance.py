@@ -64,15 +64,19 @@ def test_scenes_with_one_character_look_alike_however_far_apart():
     assert cosines[far & shared].mean() > cosines[far & ~shared].mean() + 0.03
 
 
-@pytest.mark.parametrize(
-    ("profile", "auc", "false_peak", "after_32_s"),
-    [("noisy", [0.60, 0.87, 0.98], 2.8, 0.15), ("weak", [0.45, 0.60, 0.77], 3.8, 0.08)],
-)
-def test_profiles_keep_the_statistics_of_real_long_curves(profile, auc, false_peak, after_32_s):
-    found = spreads(signals("moment", 300, scorer_profile=profile))
-    assert found["AUC"] == pytest.approx(auc, abs=0.08)
-    assert found["Highest false peak"][1] == pytest.approx(false_peak, abs=0.5)
-    assert found["Autocorrelation at 32 s"][1] == pytest.approx(after_32_s, abs=0.06)
+def test_the_noisy_profile_has_the_statistics_of_long_qvhighlights_curves():
+    found = spreads(signals("moment", 300, scorer_profile="noisy"))
+    assert found["AUC"] == pytest.approx([0.60, 0.87, 0.98], abs=0.06)
+    assert found["Highest false peak"] == pytest.approx([2.0, 2.8, 4.0], abs=0.4)
+    assert [found[f"Autocorrelation at {lag_s} s"][1] for lag_s in (2, 16, 64)] == pytest.approx(
+        [0.6, 0.28, 0.07], abs=0.08
+    )
+
+
+def test_the_weak_profile_has_the_auc_and_memory_of_qmsum():
+    found = spreads(signals("moment", 200, scorer_profile="weak"))
+    assert found["AUC"][1] == pytest.approx(0.60, abs=0.07)
+    assert [found[f"Autocorrelation at {lag_s} s"][1] for lag_s in (4, 32)] == pytest.approx([0.55, 0.08], abs=0.05)
 
 
 def test_the_siglip_profile_has_the_measured_levels():

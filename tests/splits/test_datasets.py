@@ -5,6 +5,7 @@ import shutil
 import datasets
 import pytest
 
+from temprel.splits.item import ARRAYS
 from temprel.splits.source import open_source
 from tests.splits.folders import add_measured, generate_tiny
 
@@ -25,7 +26,8 @@ def test_every_config_loads(tiny, load, streaming):
         for row, item in zip(rows, open_source(tiny, tier=tier).items(), strict=True):
             assert (row["id"], row.get("video_path")) == (item.id, item.video_path)
             assert [span["end_s"] for span in row["evidence"]] == [span.end_s for span in item.evidence]
-            assert row.get("relevance") == (None if item.relevance is None else item.relevance.tolist())
+            for name in ARRAYS:
+                assert row.get(name) == (None if (array := getattr(item, name)) is None else array.tolist())
     preview = load(tiny, "preview", streaming=streaming)
     (clip,) = (row["video"] for row in preview)
     assert isinstance(preview.features["video"], datasets.Video)
