@@ -14,6 +14,7 @@ from temprel.media.insets import watched_cells
 _SKETCH_SIZE = (16, 9)
 _HELD_S = 1.0
 _MOST_ALIKE_COMPARED = 3
+_NEAR, _NEAREST_CORRECTED = 0.02, 64
 
 
 class Likeness:
@@ -82,6 +83,13 @@ class Likeness:
         apart = np.maximum(sketches, sketch) - np.minimum(sketches, sketch)
         return np.asarray(apart.sum(axis=1, dtype=np.uint32) / (255 * sketch.size * self.watched.mean()))
 
+    def unlikeness(self, index: int, others: NDArray[np.int64]) -> NDArray[np.float64]:
+        """``distance``, corrected for the nearest: a sketch cannot tell one page of text from another."""
+        distances = self.distance(index, others)
+        near = distances.argsort(kind="stable")[: min(_NEAREST_CORRECTED, np.count_nonzero(distances < _NEAR))]
+        distances[near] = np.minimum(_NEAR, distances[near] + self.difference(index, others[near]) / 2)
+        return distances
+
     @cached_property
     def runs(self) -> list[range]:
         """The stretches of candidates that show one picture."""
@@ -98,7 +106,9 @@ class Likeness:
         return [run for run, length_s in lasting if length_s > _HELD_S * (0.99 if len(run) > 1 else 1.5)]
 
     def same_among(self, index: int, others: list[int]) -> int | None:
-        """One of ``others`` that shows the same picture, if any does."""
-        distances = self.distance(index, np.array(others, np.int64))
-        nearest = (others[at] for at in distances.argsort(kind="stable")[:_MOST_ALIKE_COMPARED] if distances[at] < 0.1)
+        """One of ``others`` that shows the same picture, if any does. Only those with the nearest sketches are tried."""
+        sketches = self.sketches[[index, *others]].astype(np.float32) + 1
+        sketches /= sketches.mean(axis=1, keepdims=True)
+        distances = np.abs(sketches[1:] - sketches[0]).mean(axis=1)
+        nearest = (others[at] for at in distances.argsort(kind="stable")[:_MOST_ALIKE_COMPARED])
         return next((at for at in nearest if self.blank[at] == self.blank[index] and not self.differ(at, index)), None)

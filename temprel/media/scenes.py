@@ -102,10 +102,12 @@ def _unexplained(pictures: Pictures, view: int, at: int) -> float:
 
 def _best(pictures: Pictures, members: NDArray[np.int64], presence: NDArray[np.float64]) -> int:
     """The member that moves least, is most typical, is sharpest and shows most of a visitor. Of equals, the middle."""
-    moving = pictures.steps[members] + pictures.steps[np.minimum(members + 1, len(pictures) - 1)]
+    moving = pictures.steps[np.clip([members, members + 1], 1, len(pictures) - 1)].sum(axis=0)
     probes = members[np.linspace(0, len(members) - 1, 7).round().astype(int)]
     unlike = np.mean([pictures.distance(probe, members) for probe in probes], axis=0)
     blurred = 1 - pictures.sharpness[members] / max(pictures.sharpness[members].max(), 1)
     hidden = 1 - presence / max(presence.max(), 1)
+    # Blur hides movement, so the movement that is seen counts for more in a blurred frame.
+    moving /= np.maximum(1 - blurred, 0.1)
     off_middle = np.abs(np.linspace(-1, 1, len(members)))
-    return int(members[(0.2 * moving + unlike + 0.1 * (blurred + hidden) + 0.003 * off_middle).argmin()])
+    return int(members[(0.2 * moving + unlike + 0.6 * blurred**2 + 0.1 * hidden + 0.003 * off_middle).argmin()])

@@ -67,14 +67,16 @@ def summarise(pictures: "Pictures", k: int) -> list[int]:
     gaps_s = _gaps_to_the_ends(times_s)
     for lengths_s, seen in ((others, views), (views, {}), (distinct, {})):
         pool, weights = np.fromiter(lengths_s, np.int64), np.fromiter(lengths_s.values(), float) ** 0.25
-        unlike = np.min([np.ones(len(pool)), *(pictures.distance(index, pool) for index in (*seen, *picks))], axis=0)
+        unlike = np.ones(len(pool))
+        for index in (*seen, *picks) if len(picks) < k else ():
+            unlike = np.minimum(unlike, pictures.unlikeness(index, pool))
         left = np.ones(len(pool), np.bool_)
         while len(picks) < k and left.any():
             at = np.where(left, unlike * np.sqrt(gaps_s[pool]) * weights, -1).argmax()
             left[at] = False
             if pictures.same_among(pool[at], picks) is None:
                 picks.append(int(pool[at]))
-                unlike = np.minimum(unlike, pictures.distance(pool[at], pool))
+                unlike = np.minimum(unlike, pictures.unlikeness(pool[at], pool))
                 gaps_s = np.minimum(gaps_s, np.abs(times_s - times_s[pool[at]]))
     for repeats in (good, ~good):
         picks += _into_gaps(times_s, gaps_s, np.setdiff1d(np.flatnonzero(repeats), picks), 1, k - len(picks))
