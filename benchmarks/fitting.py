@@ -28,7 +28,7 @@ from temprel.generators.views import video_items
 from temprel.splits.item import Item
 
 _FITTED_ITEMS = 300
-# AUC is one statistic beside seven autocorrelations. The other depends on the length of the evidence, not on the scorer.
+# AUC is one statistic beside seven autocorrelations. The other depends much on the length of the evidence.
 _WEIGHTS = {"AUC": 3, "False peaks over the evidence's best, in 10 minutes": 0}
 # The mean cosine between the captions of one QVHighlights video.
 _CAPTION_COSINE = 0.3

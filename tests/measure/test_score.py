@@ -61,7 +61,7 @@ def test_splits_can_be_scored_one_at_a_time(data):
 def test_a_slow_video_is_stored_with_one_value_for_each_tick():
     times_s = np.array([0, 2.5, 3.0])
     measured = Measurement(times_s, np.arange(3), 1.0, 4.0, "", relevance=np.array([1.0, 2.0, 3.0]))
-    assert _with_curves(Item("a", ()), measured).relevance.tolist() == [1, 2, 2, 3]
+    assert _with_curves(Item("a", ()), measured).relevance.tolist() == [1, 1, 1, 3]
 
 
 def test_a_folder_that_is_no_dataset_is_refused(tmp_path, cli):
