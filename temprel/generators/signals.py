@@ -22,8 +22,8 @@ _FLOW_AT_FOUR_FPS = (0.16, 0.56, 1.33, 2.69, 1.1)
 _EFFECT_FLOW = {"shake": 3.2, "card": 8.6}
 # What each of ``change_causes`` adds to the change between thumbnails. Cuts are fitted at one candidate a second and
 # effects at four, where they occur. A title card counts as a cut to another place.
-_CHANGE_AT_ONE_FPS = (0.0128, 0.042, 0.05, 0.206, 0.026, 0.048, 0.054, 0.206, 0.011)
-_CHANGE_AT_FOUR_FPS = (0.0065, 0.009, 0.05, 0.206, 0.028, 0.051, 0.054, 0.206, 0.011)
+_CHANGE_AT_ONE_FPS = (0.0125, 0.042, 0.05, 0.206, 0.026, 0.046, 0.004, 0.054, 0.206, 0.012)
+_CHANGE_AT_FOUR_FPS = (0.0001, 0.011, 0.05, 0.206, 0.046, 0.062, 0.031, 0.054, 0.206, 0.012)
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def change_causes(plan: Plan, screen: Screen) -> NDArray[np.float64]:
     """A row for each candidate: all that makes its picture differ from the one before.
 
     The columns are a constant, the camera's pan, a cut within a place, a cut to another place, the area of the actors,
-    that of those who come or go, a shake, a title card's coming or going, and a mishap's.
+    that of those who come or go, the same one candidate away, a shake, and the coming or going of a card or a mishap.
     """
 
     def changed(values: NDArray[np.generic]) -> NDArray[np.bool_]:
@@ -99,16 +99,17 @@ def change_causes(plan: Plan, screen: Screen) -> NDArray[np.float64]:
             shown[effect.what][screen.during(effect.start_frame, effect.end_frame)] = True
     places, pans = np.array([(shot.place, shot.pan) for shot in plan.shots])[screen.shot].T
     cut, area = changed(screen.shot), screen.size[screen.actor] ** 2
-    swapped = changed(screen.actor) * np.maximum(area, np.roll(area, 1, axis=1))
+    swapped = (changed(screen.actor) * np.maximum(area, np.roll(area, 1, axis=1))).sum(axis=0)
+    actors = [area.sum(axis=0), swapped, np.convolve(swapped, [1, 0, 1])[1:-1]]
     camera = [~cut * np.sqrt(np.abs(pans) / 100), cut & ~changed(places), changed(places)]
     effects = [shown["shake"] | changed(shown["shake"]), changed(shown["card"]), changed(shown["mishap"])]
-    return np.column_stack([np.ones(len(cut)), *camera, area.sum(axis=0), swapped.sum(axis=0), *effects])
+    return np.column_stack([np.ones(len(cut)), *camera, *actors, *effects])
 
 
 def simulate_change(plan: Plan, screen: Screen, rng: np.random.Generator) -> Curve:
     """Mean absolute difference from the previous candidate's thumbnail, from 0 to 1."""
     change = change_causes(plan, screen) @ (_CHANGE_AT_ONE_FPS if plan.fps < 2 else _CHANGE_AT_FOUR_FPS)
-    change *= rng.lognormal(-0.05, 0.32, len(plan.shots))[screen.shot] * rng.lognormal(-0.03, 0.25, len(change))
+    change *= rng.lognormal(-0.05, 0.32, len(plan.shots))[screen.shot] * rng.lognormal(-0.02, 0.2, len(change))
     change[0] = 0
     return np.asarray(np.minimum(change, 1), np.float32)
 

@@ -18,11 +18,11 @@ from tests.generators.plans import plans, signals
 # For each generator version: a digest of the plans, then sums over the curves, the pixels and the sound.
 FINGERPRINTS = {
     2: {
-        "dense": ("4affecd021efb3da", 29376.34, 26534096.7, 4596.05),
-        "extended": ("5348da6219b77a2d", 20336.71, 26484649.26, 5122.55),
-        "hierarchical": ("f1cf23b08dc425e9", 20639.58, 25868473.74, 4386.57),
-        "moment": ("a7f6d7da030e2e3f", 25202.02, 27993320.12, 5749.58),
-        "sparse": ("52b3902b1ba7bd3c", 3351.78, 27243975.88, 4637.33),
+        "dense": ("4affecd021efb3da", 29373.6, 26534096.7, 4596.05),
+        "extended": ("5348da6219b77a2d", 20334.76, 26484649.26, 5122.55),
+        "hierarchical": ("f1cf23b08dc425e9", 20640.47, 25868473.74, 4386.57),
+        "moment": ("a7f6d7da030e2e3f", 25200.28, 27993320.12, 5749.58),
+        "sparse": ("52b3902b1ba7bd3c", 3352.5, 27243975.88, 4637.33),
     }
 }
 
