@@ -17,7 +17,8 @@ import numpy as np
 from benchmarks.timing import best_seconds, command_cost, print_row
 from temprel.cache import clear_cache
 from temprel.measure.video import measure_video
-from temprel.media.decode import find_videos, sample_frames
+from temprel.media.container import find_videos
+from temprel.media.decode import sample_frames
 
 FPS = 4
 # Frames that are not sampled are dropped at once, so a higher rate would cost time but not memory.
@@ -42,7 +43,7 @@ def baseline_curves(path: Path, frame_indices: set[int]) -> tuple[list[float], l
     with av.open(path) as container:
         if not container.streams.audio:
             return motion, []
-        rate = container.streams.audio[0].rate
+        rate = container.streams.audio[0].cctx.rate
         mono = np.concatenate([sound.to_ndarray().mean(axis=0) for sound in container.decode(audio=0)])
     return motion, [float(np.abs(mono[start : start + rate]).mean()) for start in range(0, len(mono), rate)]
 

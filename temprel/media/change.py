@@ -52,7 +52,7 @@ class Thumbnails:
 def change_curve(thumbnails: Pixels) -> NDArray[np.float64]:
     """The mean absolute difference from the thumbnail before, where black to white is 1. The first is 0."""
     steps = (cv2.norm(before, after, cv2.NORM_L1) / after.size for before, after in pairwise(Thumbnails(thumbnails)))
-    return np.array([0, *steps]) / 255
+    return np.asarray(np.array([0, *steps]) / 255)
 
 
 def levels_apart(one: Pixels, other: Pixels) -> Pixels:
@@ -63,9 +63,9 @@ def levels_apart(one: Pixels, other: Pixels) -> Pixels:
 
 def noise_level(thumbnails: Thumbnails) -> int:
     """The difference that noise alone stays under, judged from the video's quietest steps."""
-    steps = np.unique(np.linspace(0, len(thumbnails) - 1, 100, endpoint=False).astype(int))[: len(thumbnails) - 1]
+    steps = range(0, len(thumbnails) - 1, 1 + len(thumbnails) // 100)
     typical = [np.median(levels_apart(thumbnails[step], thumbnails[step + 1])) for step in steps]
-    return int(np.clip(4 * np.quantile(typical or [0], 0.2), _LEAST_LEVEL, _MOST_LEVEL))
+    return int(np.clip(4 * np.quantile(typical or np.zeros(1), 0.2), _LEAST_LEVEL, _MOST_LEVEL))
 
 
 def relit(picture: Pixels, like: Pixels) -> Pixels:

@@ -2,6 +2,7 @@
 
 import av
 import numpy as np
+from av.filter import Graph
 from av.video.reformatter import ColorPrimaries, ColorTrc, VideoReformatter
 from numpy.typing import NDArray
 from PIL import Image
@@ -71,7 +72,7 @@ class Display:
 
 def _deinterlaced(picture: av.VideoFrame) -> av.VideoFrame:
     """The first field at full height. It needs no other frame, so it is the same however the frame was reached."""
-    graph = av.filter.Graph()
+    graph = Graph()
     graph.threads = 1
     source = graph.add_buffer(picture, time_base=picture.time_base or av.AVRational(1, 1000))
     graph.link_nodes(source, graph.add("estdif", "mode=frame"), graph.add("buffersink")).configure()

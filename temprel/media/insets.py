@@ -37,11 +37,11 @@ def _inside_bars(thumbnails: Thumbnails) -> Cells:
         np.maximum(brightest, thumbnail, out=brightest)
     lit = brightest.max(axis=2) > _BLACK_LEVEL
     left, top, width, height = cv2.boundingRect(lit.view(np.uint8))
-    inside = np.zeros_like(lit)
+    inside = np.zeros(lit.shape, np.bool_)
     inside[top : top + height, left : left + width] = True
     # Bars leave a picture that fills its box. White text on black does not.
-    is_boxed = lit.any() and lit[inside].mean() > 0.95 and (width, height) != THUMBNAIL_SIZE
-    return inside if is_boxed and (width == THUMBNAIL_SIZE[0] or height == THUMBNAIL_SIZE[1]) else np.ones_like(lit)
+    is_boxed = (width == THUMBNAIL_SIZE[0] or height == THUMBNAIL_SIZE[1]) and lit[inside].mean() > 0.95
+    return inside if is_boxed else np.ones(lit.shape, np.bool_)
 
 
 def _restless(thumbnails: Thumbnails, times_s: NDArray[np.float64], at: int, level: float) -> Cells:

@@ -106,7 +106,7 @@ class Likeness:
         return [run for run, length_s in lasting if length_s > _HELD_S * (0.99 if len(run) > 1 else 1.5)]
 
     def same_among(self, index: int, others: list[int]) -> int | None:
-        """One of ``others`` that shows the same picture, if any does. Only those with the nearest sketches are tried."""
+        """One of ``others`` that shows the same picture, if any does. Only the nearest sketches are tried."""
         sketches = self.sketches[[index, *others]].astype(np.float32) + 1
         sketches /= sketches.mean(axis=1, keepdims=True)
         distances = np.abs(sketches[1:] - sketches[0]).mean(axis=1)

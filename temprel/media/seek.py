@@ -86,7 +86,7 @@ def _pictures(
 def _next_with_stamp(pictures: Iterator[av.VideoFrame], stamp: int) -> av.VideoFrame:
     try:
         for picture in pictures:
-            if picture.pts is None or picture.pts > stamp or picture.is_corrupt:
+            if picture.pts is None or picture.pts > stamp or picture.is_corrupt or picture.decode_error_flags:
                 break
             if picture.pts == stamp:
                 return picture

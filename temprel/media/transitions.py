@@ -124,6 +124,8 @@ def _settles(pictures: Likeness, before: int, after: int) -> bool:
     """Whether most of what differs between two candidates was still before the one, and is still after the other."""
     times_s, thumbnails = pictures.times_s, pictures.thumbnails
     earlier, later = on_screen(times_s, [times_s[before + 1] - 1.4, times_s[after] + 1]).tolist()
+    if earlier >= before and later == after and pictures.lengths_s[before] < 1:
+        return False
     change = levels_apart(thumbnails[before], thumbnails[after])
     labels, large, area = patches((change > pictures.level) & pictures.watched)
     trembling = np.maximum(
@@ -137,7 +139,7 @@ def _settles(pictures: Likeness, before: int, after: int) -> bool:
     for label in large:
         patch = labels == label
         if change[patch].mean() > ratio * (_tremor(trembling[patch]) - noise):
-            settled += np.count_nonzero(patch)
+            settled += int(patch.sum())
     return 2 * settled > area and pictures.differ(before, after) > 0
 
 
