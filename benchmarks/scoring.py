@@ -1,78 +1,88 @@
-"""Scoring beside the usual loop, which seeks, preprocesses and embeds one float32 frame at a time.
+"""Scoring beside a bare loop over the model, and a query on the film beside the usual loop and every frame's score.
 
-Usage: ``python -m benchmarks.scoring [VIDEO]``. Both sides load their model before the clock starts.
+Usage: ``python -m benchmarks.scoring``, with ``TEMPREL_SAMPLES`` set. Every model is loaded before the clock starts.
 """
 
-import argparse
 import os
 import tempfile
-import time
+from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
-import cv2
 import numpy as np
 import torch
-from PIL import Image
-from transformers import AutoImageProcessor, AutoModel
+from transformers import AutoModel
 
+import temprel
+from benchmarks.film import film_queries
 from benchmarks.timing import best_seconds, print_row
-from temprel.measure.video import measure_video
-from temprel.media.decode import probe
-from temprel.scorers.hardware import best_hardware
+from benchmarks.usual_loop import UsualLoop
+from temprel.cache import clear_cache
+from temprel.eval.statistics import paired_interval
+from temprel.media.decode import sample_frames
+from temprel.scorers import hardware
 from temprel.scorers.registry import load_scorer
+from temprel.scorers.transformers_models import TransformersDualEncoder
+from temprel.scorers.weights import hub_weights
 
 
-class UsualLoop:
-    def __init__(self, name: str, device: str) -> None:
-        self.processor = AutoImageProcessor.from_pretrained(name)
-        self.model = AutoModel.from_pretrained(name).eval().to(device)
+def beside_a_bare_loop(video: Path, usual: UsualLoop) -> None:
+    """All of ``select`` with every candidate scored, against the image tower alone on frames that are ready for it."""
+    scorer, device = load_scorer(), hardware.best_hardware().device
+    dtype = getattr(torch, scorer.precision)
+    model = AutoModel.from_pretrained(scorer.name, dtype=dtype).eval().to(device)
+    images = [frame.image() for frame in sample_frames(video, 2)]
+    pixels = usual.processor(images=images, return_tensors="pt").pixel_values.to(device, dtype)
 
-    def embed(self, path: Path, frame_indices: list[int]) -> np.ndarray:
-        capture, rows = cv2.VideoCapture(str(path)), []
-        for index in frame_indices:
-            capture.set(cv2.CAP_PROP_POS_FRAMES, index)
-            image = Image.fromarray(cv2.cvtColor(capture.read()[1], cv2.COLOR_BGR2RGB))
-            with torch.no_grad():
-                inputs = self.processor(images=image, return_tensors="pt").to(self.model.device)
-                features = self.model.get_image_features(**inputs).pooler_output[0]
-            rows.append((features / features.norm()).cpu().numpy())
-        capture.release()
-        return np.array(rows)
+    @torch.no_grad()
+    def bare() -> None:
+        for batch in pixels.split(scorer.batch_size):
+            model.get_image_features(pixel_values=batch).pooler_output.cpu()
+
+    def ours() -> temprel.Keyframes:
+        clear_cache()
+        return temprel.select_video(video, 8, "a red car", selector="topk", fps=2)
+
+    measured = ours().measurement
+    ours_s, bare_s, count = best_seconds(ours, 2), best_seconds(bare, 2), len(images)
+    work = f"`select` scoring all {count} candidates, {device} in {scorer.precision}"
+    print_row(work, f"{count / ours_s:.1f} frames/s", f"{count / bare_s:.1f} (bare model)", bare_s / ours_s, "0.9x")
+    cosine = np.vecdot(measured.embeddings[::6], usual.embed(video, measured.frame_indices[::6])).min()
+    print_row("Lowest cosine of a frame to the usual loop's", f"{cosine:.4f}", target="0.995")
 
 
-def compare(video: Path) -> None:
-    scorer, hardware = load_scorer(), best_hardware()
-    # Without bfloat16 a frame takes about a second, so fewer frames keep the run short.
-    fps = min(1.0, (24 if hardware.precision == "float32" else 96) / probe(video).duration_s)
-    usual = UsualLoop(scorer.name, hardware.device)
-    usual.embed(video, [0])
-    scorer.embed_images([Image.new("RGB", (64, 64))])
-    scorer.embed_text("warm up")
+def hit_rates(film: Path, half: str = "held-out") -> None:
+    """The default, which skips frames, against the same selector with every frame scored."""
+    queries = [query for query in film_queries() if query.half == half]
 
-    start_s = time.perf_counter()
-    measured = measure_video(video, (), fps=fps, query="a red car")
-    middle_s = time.perf_counter()
-    expected = usual.embed(video, measured.frame_indices.tolist())
-    ours_s, usual_s, count = middle_s - start_s, time.perf_counter() - middle_s, len(expected)
+    def hits(k: int, selector: str | None) -> np.ndarray:
+        results = temprel.select_videos(film, k, [query.text for query in queries], selector=selector)
+        found = (
+            any(start_s <= time_s <= end_s for time_s in keyframes.times_s for start_s, end_s in query.intervals_s)
+            for query, keyframes in zip(queries, results, strict=True)
+        )
+        return np.fromiter(found, float)
 
-    work = f"SigLIP on {count} frames, {hardware.device} in {hardware.precision}"
-    baseline = f"{count / usual_s:.1f} frames/s (seek and embed one at a time)"
-    print_row(work, f"{count / ours_s:.1f} frames/s", baseline, usual_s / ours_s, "4x on a processor with bfloat16")
-    cosine = np.vecdot(measured.embeddings, expected).min()
-    print_row("Lowest cosine of a frame to the baseline's", f"{cosine:.4f}", target="0.995")
-    again_s = best_seconds(lambda: measure_video(video, (), fps=fps, query="an empty road"))
-    print_row("A second question about that video", f"{again_s:.2f} s", f"{usual_s:.1f} s", usual_s / again_s)
+    for k in (1, 4, 8):
+        ours, every = hits(k, None), hits(k, "summit")
+        gain = paired_interval(ours, every, np.arange(len(queries)))
+        baseline = f"{every.mean():.3f} (every frame scored; difference {gain.low:+.2f} to {gain.high:+.2f})"
+        work = f"Hit rate on the film at K = {k}, {len(queries)} {half} model-labelled queries"
+        print_row(work, f"{ours.mean():.3f}", baseline, target="within 0.03")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("video", nargs="?", type=Path)
-    video = parser.parse_args().video
-    if video is None and "TEMPREL_SAMPLES" not in os.environ:
-        parser.error("name a video, or set TEMPREL_SAMPLES")
+    samples, scorer = Path(os.environ["TEMPREL_SAMPLES"]), load_scorer()
+    film, usual = samples / "long/big_buck_bunny.mp4", UsualLoop(scorer.name)
     with tempfile.TemporaryDirectory() as folder:
         os.environ["TEMPREL_CACHE"] = folder
-        compare(video or Path(os.environ["TEMPREL_SAMPLES"], "videos", "intel_cars.mp4"))
+        beside_a_bare_loop(samples / "videos/intel_cars.mp4", usual)
+        usual.compare("the film", film, "a red apple", scorer, "6x" if scorer.precision == "bfloat16" else "2x")
+        hit_rates(film)
+        if scorer.precision == "bfloat16":
+            plain = replace(hardware.best_hardware(), precision="float32")
+            with mock.patch.object(hardware, "best_hardware", lambda: plain):
+                usual.compare("the film", film, "a red apple", TransformersDualEncoder(hub_weights(scorer.name)), "2x")
 
 
 if __name__ == "__main__":
