@@ -27,6 +27,7 @@ from temprel.splits.item import Item, Span
 from temprel.splits.source import open_source
 
 BUDGETS = (4, 8, 32)
+MEAN = "Mean of both"
 ARRAYS = ("relevance", "motion", "audio", "change", "embeddings", "query_embedding")
 # Runs at K = 8 under a cap, each with the uncapped rival that it is compared with. None is that rival's own cost.
 CAPPED = [("5%", "crest"), ("10%", "crest"), ("25%", "aks"), (None, "focus"), (None, "growing-pool")]
@@ -41,9 +42,11 @@ class Study(NamedTuple):
     shares: dict[tuple[str, int, str], np.ndarray]
 
     def weights(self, name: str) -> np.ndarray:
-        """One set's items, or all items with every set counting the same."""
-        _, which, sizes = np.unique(self.sets, return_inverse=True, return_counts=True)
-        return (self.sets == name) * 1.0 if name in self.sets else sizes.mean() / sizes[which]
+        """One set's items; or all items, where the sets count alike in ``MEAN`` and else by their sizes."""
+        if name == MEAN:
+            _, which, sizes = np.unique(self.sets, return_inverse=True, return_counts=True)
+            return sizes.mean() / sizes[which]
+        return (self.sets == name) * 1.0 if name in self.sets else np.ones(len(self.sets))
 
     def compared(self, name: str, ours: tuple[str, int, str], theirs: tuple[str, int, str]) -> list[str]:
         weights = self.weights(name)
@@ -111,7 +114,7 @@ def real(folder: str, half: str = "held out") -> None:
         for item in half_of(open_source(Path(folder, "qmsum.jsonl")).items(), half):
             yield replace(item, regime="QMSum")
 
-    report(run_all(items()), "Mean of both")
+    report(run_all(items()), MEAN)
 
 
 def film(video: str, half: str = "held-out") -> None:

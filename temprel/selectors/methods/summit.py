@@ -14,7 +14,7 @@ _CUT = 6.0
 # The weight of a window, whose ends the curve does not show, beside that of a segment.
 _WINDOW = 0.07
 # The share of its higher flank's height that counts against a window.
-_FLANK = 0.3
+_FLANK = 0.4
 # The weight, for each frame of the budget, of a long clue that the scores do not show.
 _DOUBT = 0.01
 # The share of a cap that is spent evenly.
@@ -50,12 +50,13 @@ def summit(candidates: Candidates, k: int) -> Picks:
 def _heights(candidates: Candidates, scored: Picks) -> tuple[Curve, float]:
     """Every candidate's height, interpolated between those ``scored``, and the variance of the noise in them.
 
-    A height is halfway between the standard score and the logit of the rank, so any scale of scores will do.
+    A height is halfway between the standard score and the normal score of the rank, so any scale of scores will do.
     """
+    from scipy.special import ndtri  # SciPy is slow to load, so only its users wait.
+
     scores = candidates.score(scored)
     _, level, sizes = np.unique(scores, return_inverse=True, return_counts=True)
-    below = sizes.cumsum() - sizes / 2
-    by_rank = (np.log(below / (len(scores) - below)) * np.sqrt(3) / np.pi)[level]  # Scaled to a variance of one.
+    by_rank = ndtri((sizes.cumsum() - sizes / 2) / len(scores))[level]
     by_value = (scores - scores.mean()) / (scores.std() or 1) if len(sizes) > 1 else 0
     heights = (by_rank + np.clip(by_value, -4, 4)) / 2
     noise = float(np.sum(np.diff(heights) ** 2)) / (2 * len(heights)) + 1e-9
