@@ -68,7 +68,10 @@ def plot(
     curves = _curves(board, against, several(k), regimes, several(selectors), metric)
     panels = {k: [curve for curve in curves if curve.k == k] for k in dict.fromkeys(curve.k for curve in curves)}
     styles = _styles(board, curves)
-    labels = list(dict.fromkeys(point.label for curve in curves for point in curve.points if point.x is None))
+    points = [point for curve in curves for point in curve.points]
+    # Selectors stand side by side at a level that is text, and at a single position, where they would hide each other.
+    single = against != "scored" and len({point.x for point in points}) == 1
+    labels = list(dict.fromkeys(point.label for point in points if point.x is None or single))
     with paper_style():
         across = min(len(panels), max(1, int(width_in / 2.1)))
         down = -(-len(panels) // across)

@@ -14,7 +14,7 @@ from temprel.eval.evaluate import evaluate
 from temprel.eval.formats import format_board
 from temprel.eval.readers.answer import answer
 from temprel.eval.readers.backend import Backend, Reply
-from temprel.report.colours import selector_colours
+from temprel.report.colours import selector_looks
 from temprel.report.html.page import write_report
 from tests.eval.toy_items import toy_items, write_lines
 
@@ -182,7 +182,7 @@ def test_a_selector_keeps_its_colour(opened, board):
         script = "curves => curves.map(c => [c.textContent, c.querySelector('polyline').getAttribute('stroke')])"
         return dict(page.locator("#budget .curve").evaluate_all(script))
 
-    page, expected = opened(board), selector_colours(board.selectors)
+    page, expected = opened(board), {name: look.colour for name, look in selector_looks(board.selectors).items()}
     assert colours() == expected
     press(page, "far")
     page.locator("#budget .legend button", has_text="crest").click()

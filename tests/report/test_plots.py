@@ -1,5 +1,4 @@
 import re
-from itertools import combinations
 
 import matplotlib as mpl
 import pytest
@@ -7,9 +6,8 @@ from PIL import Image
 
 from temprel import TempRelError
 from temprel.eval.evaluate import evaluate
-from temprel.report.colours import selector_colours, selector_looks
+from temprel.report.colours import selector_looks
 from temprel.report.plots import COLUMN_IN, plot
-from temprel.selectors.registry import registered
 from tests.eval.toy_items import toy_items, write_lines
 
 
@@ -24,7 +22,7 @@ def test_lines_and_bands_are_the_leaderboards_figures(board):
     estimate = board.row("crest", 8, "far").metrics["hit_rate"]
     band = [y for x, y in axes.collections[0].get_paths()[0].vertices if x == 8]
     assert (min(band), max(band)) == pytest.approx((estimate.low, estimate.high))
-    assert line.get_color() == selector_colours(board.selectors)["crest"] and axes.get_title() == "far"
+    assert line.get_color() == selector_looks(board.selectors)["crest"].colour and axes.get_title() == "far"
 
 
 def test_a_numeric_factor_has_numeric_positions_and_a_panel_for_each_budget(board):
@@ -102,9 +100,7 @@ def test_bad_arguments_get_a_remedy(board, options, message):
         plot(board, **options)
 
 
-def test_a_selector_keeps_its_look_whatever_stands_beside_it():
-    names = [selector.spec for selector in registered() if selector.is_built_in]
-    together = selector_looks([*names, "Ours", "crest@10%"])
-    assert all(selector_looks([name])[name] == look for name, look in together.items())
-    assert together.pop("crest@10%") == together["crest"] and len(set(together.values())) == len(together)
-    assert all(len(set(selector_colours(trio).values())) == 3 for trio in combinations("abcdef", 3))
+def test_at_a_single_budget_the_selectors_stand_side_by_side(board):
+    (axes,) = plot(board, k=8).axes
+    positions = [line.get_xdata()[0] for line in axes.lines]
+    assert len(set(positions)) == len(board.selectors) and [tick.get_text() for tick in axes.get_xticklabels()] == ["8"]

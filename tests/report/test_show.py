@@ -6,7 +6,7 @@ from temprel import TempRelError
 from temprel.eval.evaluate import evaluate
 from temprel.generators.item_frames import pictures_at
 from temprel.media.decode import frames_at, probe
-from temprel.report.colours import selector_colours
+from temprel.report.colours import selector_looks
 from temprel.report.show import reel
 from temprel.report.show.show import show
 from temprel.report.show.view import view_item
@@ -84,7 +84,7 @@ def test_a_zoom_shows_the_same_picks_and_only_the_frames_in_its_range(smoke, cli
     timeline, *frames = show(smoke, item.id, "uniform", 4, start_s=start_s, end_s=end_s).axes
     assert timeline.get_xlim() == (start_s, end_s) and len(frames) == 2
     assert timeline.collections[0].get_offsets()[:, 0].tolist() == lane.picks_s[1:3].tolist()
-    assert lane.colour == selector_colours(["crest", "uniform"])["uniform"]
+    assert lane.colour == selector_looks(["crest", "uniform"])["uniform"].colour
     result = cli("show", smoke, item.id, "--start", "2:00:00", "--out", tmp_path / "a.png")
     assert "from 7200 to" in result.stderr and "outside the item" in result.stderr
 

@@ -15,7 +15,7 @@ from temprel.eval.picking import pick_frames, resolve_all
 from temprel.eval.predictions import named_apart, read_predictions
 from temprel.measure.items import Inputs
 from temprel.measure.source import CandidateSource
-from temprel.report.colours import selector_colours
+from temprel.report.colours import selector_looks
 from temprel.selectors.registry import SelectorLike, resolve
 from temprel.selectors.selector import Selector
 from temprel.splits.item import CURVES, Item
@@ -99,7 +99,7 @@ def view_item(
     if not curves and item.relevance is not None and item.fps:
         curves["relevance"] = np.arange(len(item.relevance)) / item.fps, item.relevance.astype(np.float64)
     picks_s |= predicted_s
-    evidence, colours = Evidence.of(item.evidence), selector_colours(picks_s)
+    evidence, looks = Evidence.of(item.evidence), selector_looks(picks_s)
     last_s = max([0.0, *evidence.ends_s, *np.concatenate(list(picks_s.values()))])
     measured = source.tier == "measured" or any(given.measured for given in inputs.values())
     return ItemView(
@@ -109,7 +109,7 @@ def view_item(
         window_s=_window(start_s, end_s, covered_s or 1.05 * last_s + 1),
         evidence=evidence,
         curves={name: curves[name] for name in CURVES if name in curves},
-        lanes=tuple(Lane(name, colours[name], at_s, evidence.clues_at(at_s)) for name, at_s in picks_s.items()),
+        lanes=tuple(Lane(name, looks[name].colour, at_s, evidence.clues_at(at_s)) for name, at_s in picks_s.items()),
         origin="measured" if measured else "simulated" if source.tier == "signals" else "supplied",
     )
 
