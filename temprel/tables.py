@@ -80,6 +80,11 @@ def fits(table: Table) -> bool:
     return len(list(_pages(table))) == 1
 
 
+def plural(count: int, noun: str) -> str:
+    """Such as "1 item" or "2,000 items"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def printable(text: str) -> str:
     """The text with a space for each line break or control character."""
     return "".join(character if character.isprintable() else " " for character in text)

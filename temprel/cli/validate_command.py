@@ -11,11 +11,12 @@ def command(data: str) -> None:
     The exit status is 1 if anything is wrong.
     """
     from temprel.splits.validation import validate
+    from temprel.tables import plural
 
     result = validate(data)
     for problem in result.problems:
         click.echo(problem)
     if not result.ok:
         shown = f"; the first {len(result.problems)} are shown" if result.problem_count > len(result.problems) else ""
-        raise click.ClickException(f"{data} has {result.problem_count:,} problem(s){shown}.")
-    click.echo(f"{data} is intact: {result.files:,} file(s), {result.items:,} item(s).")
+        raise click.ClickException(f"{data} has {plural(result.problem_count, 'problem')}{shown}.")
+    click.echo(f"{data} is intact: {plural(result.files, 'file')}, {plural(result.items, 'item')}.")

@@ -9,7 +9,7 @@ from temprel.eval.metrics import Floats
 from temprel.eval.results import Results
 from temprel.eval.rows import ALL, Row
 from temprel.eval.statistics import Estimate, mean_interval, paired_interval
-from temprel.tables import Column, Table
+from temprel.tables import Column, Table, plural
 
 BY_EVIDENCE = {"accuracy_found": "every clue", "accuracy_partly": "some", "accuracy_missed": "none"}
 EVENT_METRICS = {
@@ -45,7 +45,7 @@ def accuracy_tables(rows: Sequence[Row], pooled: dict[str, Estimate]) -> list[Ta
         figures = [*(row.metrics for row in answered), pooled]
         columns = [Column(text, [_counted(of.get(name)) for of in figures]) for name, text in BY_EVIDENCE.items()]
         gap = pooled["found_minus_missed"]
-        caption = f"Found minus missed, within the {gap.n:,} items that have both: {cells.interval_text(gap)}"
+        caption = f"Found minus missed, within the {plural(gap.n, 'item')} with both: {cells.interval_text(gap)}"
         title = "Accuracy by the clues that the picks hold (number of answers)"
         tables.append(Table([*_keys(answered, "pooled"), *columns], title, 2, caption if gap.n else ""))
     if asked := [row for row in overall if "event_accuracy" in row.metrics]:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from temprel.errors import TempRelError
 from temprel.eval.statistics import Estimate
 
 
@@ -53,6 +54,8 @@ class FramesNeeded:
 
 def frames_needed(curves: dict[str, dict[int, float]], hit_rate: float) -> list[FramesNeeded]:
     """From each selector's hit rate at ascending budgets; fewest frames first."""
+    if not 0 < hit_rate <= 1:
+        raise TempRelError(f"The hit rate to reach is {hit_rate}; it must be above 0 and at most 1, such as 0.8.")
     needs = [FramesNeeded(name, hit_rate, *_crossing(curve, hit_rate), max(curve)) for name, curve in curves.items()]
     return sorted(needs, key=lambda need: need.interpolated_k or math.inf)
 

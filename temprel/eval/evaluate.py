@@ -1,6 +1,6 @@
 """Running selectors over a dataset."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
@@ -86,6 +86,8 @@ def evaluate(
         raise unknown_name("metric", str(metric), known)
     specs, regimes = several(selectors), list(dict.fromkeys(several(regimes)))
     named = resolve_all(specs)
+    if isinstance(predictions, Mapping):
+        raise TempRelError('predictions takes the paths of files, with lines such as {"id": "a", "picks_s": [4, 9.5]}.')
     supplied = [
         group for path in dict.fromkeys(map(Path, several(predictions))) for group in read_predictions(path, ks)
     ]
@@ -137,9 +139,9 @@ def evaluate(
 
 
 def _warn_of_unreachable_items(board: Leaderboard) -> None:
-    """Where even the oracle finds nothing, the times or the rate are likely wrong, and every row is dragged down."""
+    """Where the oracle often finds nothing, the times or the rate are likely wrong. A few such items are usual."""
     oracles = [run for run in board.runs if run.selector == ORACLE and run.predictions is None]
-    if oracles and (missed := board.values(ORACLE, oracles[-1].k, "any_hit") == 0).any():
+    if oracles and (missed := board.values(ORACLE, oracles[-1].k, "any_hit") == 0).mean() > 0.02:
         notice(
             f"In {missed.sum():,} of {len(missed):,} items, such as {board.ids()[missed.argmax()]!r}, no candidate "
             "lies inside the evidence, so no selector can find it.\nCheck that times are seconds and fps is "

@@ -12,6 +12,7 @@ from temprel.eval.predictions import Predictions
 from temprel.progress import notice
 from temprel.splits.item import Item
 from temprel.splits.source import Chunk
+from temprel.tables import plural
 
 # Stated durations are often rounded, so a pick must pass one by this much to look like a mistake.
 _END_MARGIN_S = 1.0
@@ -44,7 +45,7 @@ class _Fit:
         if self.joined < total:
             yield f"{total - self.joined:,} of {total:,} items are missing, and score as no picks."
         if self.joined < lines:
-            yield f"skipped {lines - self.joined:,} ids that are not among the items evaluated."
+            yield f"skipped {plural(lines - self.joined, 'id')} not among the items evaluated."
         if self.late:
             yield f"{self.late:,} picks lie past their video's end. Picks are seconds, not frame numbers."
         if self.found.max() > max(2 * self.found[0], self.whole / 4):

@@ -44,7 +44,7 @@ def merge(*results: Saved | Iterable[Saved], baseline: str | None = None, metric
     """
     boards = [board for given in results for board in several(given)]
     if not boards:
-        raise TempRelError("Nothing to merge. Name files that temprel eval --save wrote.")
+        raise TempRelError("Nothing to merge. Give leaderboards, or the files that they were saved to.")
     names = [f"board {at}" if isinstance(board, Leaderboard) else str(board) for at, board in enumerate(boards, 1)]
     parts = [board.results if isinstance(board, Leaderboard) else load_results(Path(board)) for board in boards]
     if len(parts) == 1:
@@ -78,10 +78,10 @@ def _check_equal(compared: Sequence[tuple[str, Provenance]], fields: Sequence[st
         for name, about in compared[1:]:
             first, other = getattr(compared[0][1], field), getattr(about, field)
             if first != other:
-                shown = 40 if isinstance(first, str) else 200
+                first, other = (" + ".join(map(str, several(value))) or "absent" for value in (first, other))
                 raise TempRelError(
-                    f"Cannot merge: {field} is {first!s:.{shown}} in {compared[0][0]} but {other!s:.{shown}} in {name}."
-                    "\nEvaluate both on the same data, with the same scorer and settings."
+                    f"Cannot merge: {field} is {first:.200} in {compared[0][0]} but {other:.200} in {name}.\n"
+                    "Evaluate both on the same data, with the same scorer and settings."
                 )
 
 

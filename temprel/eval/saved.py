@@ -38,7 +38,7 @@ def load_results(path: Path) -> Results:
     except FileNotFoundError as error:
         raise TempRelError(f"{path}: no such file. Check the path.") from error
     except (IsADirectoryError, pa.ArrowInvalid, KeyError, TypeError, json.JSONDecodeError) as error:
-        raise TempRelError(f"{path}: not saved results. Write them with temprel eval --save FILE.") from error
+        raise TempRelError(f"{path}: not saved results. Write them with board.save (eval --save).") from error
 
 
 def _from_format_1(file: pq.ParquetFile, header: dict[str, Any]) -> Results:

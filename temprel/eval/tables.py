@@ -10,7 +10,7 @@ from temprel.eval.results import COSTS, COUNTS
 from temprel.eval.rows import ALL, Row
 from temprel.tables import Column, Table, fits
 
-REGIMES = "regimes"
+EACH_REGIME = "regimes"
 
 _HEADINGS = {
     "localization_ap": "localization AP",
@@ -31,7 +31,7 @@ def heading_of(name: str) -> str:
 
 def check_columns(columns: Iterable[str], metrics: Sequence[str], regimes: Sequence[str]) -> None:
     """A column is a figure, a regime, ``regimes`` for each of them, or ``METRIC:REGIME``."""
-    places = [*regimes, REGIMES]
+    places = [*regimes, EACH_REGIME]
     known = [*metrics, *COSTS, *COUNTS, "rank", "difference", *places]
     for column in columns:
         figure, _, place = column.partition(":")
@@ -60,7 +60,7 @@ class Tables:
             chosen = [name for name in columns if name != "rank"] or [
                 *self._defaults(rows),
                 "scored_share",
-                *[REGIMES] * by_regime,
+                *[EACH_REGIME] * by_regime,
             ]
             table = Table([*lead, *self._columns(chosen, names, k, hide_empty=not columns)], f"K = {k}", keys=2)
             for extra in () if columns else (*(() if by_regime else _EXTRAS), "ms_per_item"):
@@ -68,7 +68,7 @@ class Tables:
                 table = wider if fits(wider) else table
             tables.append(table)
             if any(row.difference for row in rows):
-                gaps = self._columns(["difference", *[f"difference:{REGIMES}"] * by_regime], names, k)
+                gaps = self._columns(["difference", *[f"difference:{EACH_REGIME}"] * by_regime], names, k)
                 title = f"K = {k}: {heading_of(self._metric)} minus that of {self._baseline}, paired"
                 tables.append(Table([lead[1], *gaps], title))
         return tables
@@ -146,8 +146,10 @@ class Tables:
     def _columns(self, chosen: Sequence[str], names: Sequence[str], k: int, hide_empty: bool = False) -> list[Column]:
         columns = []
         for entry in chosen:
-            figure, _, place = (self._metric, "", entry) if entry in (*self._regimes, REGIMES) else entry.partition(":")
-            for regime in self._regimes if place == REGIMES else [place or ALL]:
+            figure, _, place = (
+                (self._metric, "", entry) if entry in (*self._regimes, EACH_REGIME) else entry.partition(":")
+            )
+            for regime in self._regimes if place == EACH_REGIME else [place or ALL]:
                 rows = [self._rows.get((name, k, regime)) for name in names]
                 if place:
                     column = self._column(figure, rows, regime, 2, False)

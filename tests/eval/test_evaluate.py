@@ -137,6 +137,7 @@ def test_authors_selectors_are_marked_and_adaptive_ones_show_their_frames(items_
         ({"regimes": "neer"}, "Did you mean 'near'"),
         ({"selectors": "crest", "baseline": "nobody"}, "baseline is none of"),
         ({"selectors": "crest", "metric": "solvd"}, "Did you mean 'solved'"),
+        ({"predictions": {"item-1": [4.0]}}, "paths of files"),
         ({"max_scored": "0.1"}, "such as 10%"),
         ({"selectors": "crest", "scorer": "siglip"}, "no effect"),
         ({"selectors": "crest", "workers": 0}, "workers is 0"),
@@ -191,7 +192,9 @@ def test_stored_curves_are_kept_when_another_selector_measures_the_video(smoke, 
 def test_real_siglip_finds_evidence_in_a_generated_video(smoke):
     board = evaluate(smoke, "topk", k=2, tier="videos", regimes="extended")
     assert board.provenance.scorer == "google/siglip-base-patch16-224"
-    assert np.mean(board.values("topk", 2, "signal_ap")) > 0.5
+    # By chance, AP is the share of the video that the evidence covers. Indirect wording is meant to defeat SigLIP.
+    direct = board.to_pandas(per_item=True).query("name == 'topk' and wording == 'direct'")
+    assert direct.signal_ap.mean() > 2 * direct.coverage.mean()
 
 
 def test_command_prints_json_and_writes_per_item(cli, smoke, tmp_path):

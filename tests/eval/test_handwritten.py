@@ -25,6 +25,11 @@ def test_evidence_that_no_candidate_reaches_is_counted(write, caplog, slip):
     assert "In 1 of 2 items, such as 'b', no candidate" in caplog.text
 
 
+def test_a_rare_unreachable_item_is_a_note_and_no_warning(write, caplog):
+    board = evaluate(write(*({**ITEM, "id": n} for n in range(60)), {**ITEM, "id": "b", "fps": 30}), "topk", 1)
+    assert not caplog.text and "1 clue holds no candidate" in str(board) and "leaves out 1 item with" in str(board)
+
+
 def test_curves_give_the_duration(write, caplog):
     board = evaluate(write(ITEM), predictions=write({"id": "a", "picks_s": [3, 90]}, name="picks"))
     assert "1 picks lie past" in caplog.text

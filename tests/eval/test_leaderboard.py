@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from temprel.errors import TempRelError
+from temprel.eval.curves import frames_needed
 from temprel.eval.evaluate import evaluate
 from temprel.eval.factors import levels_of
 from temprel.eval.merge import merge
@@ -101,4 +102,6 @@ def test_frames_needed(board):
     assert list(curve) == [1, 2, 4, 8, 16, 32, 64]
     need = next(need for need in board.frames_needed((curve[8] + curve[16]) / 2) if need.selector == "uniform")
     assert (need.k, need.interpolated_k) == (16, pytest.approx(8 * 2**0.5))
-    assert {need.k for need in board.frames_needed(1.01)} == {None}
+    assert frames_needed({"weak": {1: 0.1, 2: 0.7}}, 0.8)[0].k is None
+    with pytest.raises(TempRelError, match="at most 1"):
+        board.frames_needed(80)

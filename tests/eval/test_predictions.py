@@ -27,7 +27,7 @@ def test_missing_and_unknown_ids_are_counted(items_file, tmp_path, caplog):
     assert (board.ks, board.selectors) == ((3,), ("mine", "uniform", "oracle"))
     assert board.values("mine", 3)[1] == 0
     assert "139 of 140 items are missing" in caplog.text
-    assert "skipped 1 ids" in caplog.text
+    assert "skipped 1 id " in caplog.text
     assert "1 picks lie past" in caplog.text
 
 

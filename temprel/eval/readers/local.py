@@ -30,7 +30,7 @@ class LocalModel(Backend):
         if not folder.is_dir() and not is_repository:
             raise TempRelError(
                 f"The model {str(name)!r} is neither a folder nor ORG/NAME on the Hub.\n"
-                "For a model behind an API, name its server with --endpoint, or pass an Endpoint."
+                "For a model behind an API, pass an Endpoint (--endpoint URL)."
             )
         import_extra("torch", "models", "Running a model locally")
         with _as_model_errors(str(name)):
