@@ -15,7 +15,7 @@ from temprel.interop.importers.aks import read_aks
 from temprel.interop.importers.anomalies import read_ucf_crime, read_xd_violence
 from temprel.interop.importers.intervals import read_csv, read_kfs_bench
 from temprel.interop.importers.qvhighlights import read_qvhighlights
-from temprel.interop.importers.request import Imported, Request
+from temprel.interop.importers.request import Imported, ImportRequest
 from temprel.interop.importers.videos import find_videos, with_video_ids
 from temprel.limits import MAX_ITEMS, check_limit
 from temprel.progress import progress_bar
@@ -27,7 +27,7 @@ from temprel.splits.manifest import FileHash, Manifest, Origin
 from temprel.splits.source import Dataset, open_source
 from temprel.splits.tables import table_schema
 
-FORMATS: Mapping[str, Callable[[Request], Imported]] = {
+IMPORTERS: Mapping[str, Callable[[ImportRequest], Imported]] = {
     "kfs-bench": read_kfs_bench,
     "qvhighlights": read_qvhighlights,
     "ucf-crime": read_ucf_crime,
@@ -55,7 +55,7 @@ def import_dataset(
     unless every video was found and there are no curves.
 
     Args:
-        format: One of ``FORMATS``.
+        format: One of ``IMPORTERS``.
         files: The benchmark's files.
         out: A folder that is new, empty or holds a dataset.
         videos: A folder to search for the items' videos. A ``csv`` file's paths are also tried beside that file.
@@ -67,9 +67,9 @@ def import_dataset(
     Returns:
         The new dataset's manifest.
     """
-    request = Request(tuple(map(Path, several(files))), fps, evidence, None if videos is None else Path(videos))
+    request = ImportRequest(tuple(map(Path, several(files))), fps, evidence, None if videos is None else Path(videos))
     _check_options(format, request, split)
-    imported = FORMATS[format](request)
+    imported = IMPORTERS[format](request)
     items = list(imported.items.values())
     if not items:
         raise TempRelError(f"{', '.join(map(str, request.files))}: no items. Check that the format is {format}.")
@@ -159,9 +159,9 @@ def _kept_apart(
     return apart
 
 
-def _check_options(format: str, request: Request, split: str) -> None:
-    if format not in FORMATS:
-        raise unknown_name("format", format, FORMATS)
+def _check_options(format: str, request: ImportRequest, split: str) -> None:
+    if format not in IMPORTERS:
+        raise unknown_name("format", format, IMPORTERS)
     if split not in layout.SPLITS:
         raise unknown_name("split", split, layout.SPLITS)
     if request.fps is not None and format not in _COUNT_FRAMES:
@@ -174,7 +174,7 @@ def _check_options(format: str, request: Request, split: str) -> None:
         raise TempRelError(f"{request.videos}: no such folder. Name the folder that holds the videos.")
 
 
-def _origin(format: str, request: Request, split: str, *, video_bytes: int) -> Origin:
+def _origin(format: str, request: ImportRequest, split: str, *, video_bytes: int) -> Origin:
     evidence = None if request.evidence is None else open_source(request.evidence).provenance.digest
     words = [
         f"temprel import {format} FILE... --out DIR",

@@ -11,8 +11,8 @@ from temprel.files import write_text
 from temprel.splits import layout
 from temprel.splits.card import render_card
 from temprel.splits.folder import Draft
-from temprel.splits.item import INPUTS, Census, Item
-from temprel.splits.manifest import FileHash, Manifest, Origin, Table, digest_of
+from temprel.splits.item import INPUT_FIELDS, Census, Item
+from temprel.splits.manifest import FileHash, Manifest, Origin, SplitTable, digest_of
 from temprel.splits.preview import write_preview
 from temprel.splits.schema import SCHEMA_NAMES, schema_text
 from temprel.splits.tables import read_items, write_table
@@ -53,7 +53,7 @@ class Assembly:
     """The files of a draft, gathered until ``commit`` makes them the folder's dataset."""
 
     draft: Draft
-    tables: list[Table] = field(default_factory=list)
+    tables: list[SplitTable] = field(default_factory=list)
     files: dict[str, FileHash] = field(default_factory=dict)
     _staged: dict[str, Path] = field(default_factory=dict)
     _shards: dict[tuple[str, str], list[Shard]] = field(default_factory=lambda: defaultdict(list))
@@ -100,11 +100,11 @@ class Assembly:
         self.draft.commit(manifest, self._staged)
         return manifest
 
-    def _table(self, tier: str, split: str, shards: Sequence[Shard]) -> Table:
+    def _table(self, tier: str, split: str, shards: Sequence[Shard]) -> SplitTable:
         digest = digest_of(shard.hash for shard in shards)
         paths = tuple(layout.shard_path(tier, split, index, digest) for index in range(len(shards)))
         for path, shard in zip(paths, shards, strict=True):
             self.add_file(path, shard.file, shard.hash)
         regimes = sum((shard.census.regimes for shard in shards), Counter[str]())
-        inputs = tuple(name for name in INPUTS if all(name in shard.census.inputs for shard in shards))
-        return Table(tier, split, paths, sum(shard.census.items for shard in shards), dict(regimes), inputs)
+        inputs = tuple(name for name in INPUT_FIELDS if all(name in shard.census.inputs for shard in shards))
+        return SplitTable(tier, split, paths, sum(shard.census.items for shard in shards), dict(regimes), inputs)

@@ -20,7 +20,7 @@ from temprel.errors import TempRelError
 from temprel.files import PARTIAL_SUFFIX, atomic_path, sha256_of, write_text
 from temprel.progress import notice
 from temprel.splits.layout import CARD, MANIFEST, inside
-from temprel.splits.manifest import Manifest, Table, read_manifest
+from temprel.splits.manifest import Manifest, SplitTable, read_manifest
 
 _LOCK = ".temprel.lock"
 _WORK = ".temprel-work"
@@ -105,7 +105,7 @@ class Draft:
             notice(f"{card} was edited, so that version is kept as {kept.name}.")
 
 
-def describe_table(manifest: Manifest, table: Table, regimes: Sequence[str] = ()) -> str:
+def describe_table(manifest: Manifest, table: SplitTable, regimes: Sequence[str] = ()) -> str:
     """A table, or some of its regimes, as a line for ``Draft.accept_losses``."""
     if regimes and set(regimes) != set(table.regimes):
         items, detail = sum(table.regimes[name] for name in regimes), f" of {', '.join(regimes)}"

@@ -60,12 +60,12 @@ class Item:
 
 CURVES = ("relevance", "motion", "audio", "change")
 ARRAYS = (*CURVES, "embeddings", "query_embedding")
-INPUTS = (*CURVES, "embeddings", "video_path", "question", "duration_s")
+INPUT_FIELDS = (*CURVES, "embeddings", "video_path", "question", "duration_s")
 
 
 def inputs_of(item: Item) -> frozenset[str]:
-    """The names in ``INPUTS`` that an item has a value for."""
-    return frozenset(name for name in INPUTS if getattr(item, name) is not None)
+    """The names in ``INPUT_FIELDS`` that an item has a value for."""
+    return frozenset(name for name in INPUT_FIELDS if getattr(item, name) is not None)
 
 
 @dataclass(slots=True)
@@ -74,7 +74,7 @@ class Census:
 
     items: int = 0
     regimes: Counter[str] = field(default_factory=Counter)
-    inputs: frozenset[str] = frozenset(INPUTS)
+    inputs: frozenset[str] = frozenset(INPUT_FIELDS)
 
     def add(self, item: Item) -> None:
         """Count one more item."""

@@ -57,7 +57,7 @@ class Origin:
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class SplitTable:
     """One split of one tier. ``regimes`` counts its items, and ``inputs`` names the fields that all of them have."""
 
     tier: str
@@ -73,7 +73,7 @@ class Manifest:
     """The content of ``manifest.json``. ``files`` lists every other file that TempRel wrote in the folder."""
 
     origin: Origin
-    tables: tuple[Table, ...]
+    tables: tuple[SplitTable, ...]
     files: Mapping[str, FileHash]
     scorer: str | None = None
     scorer_revision: str | None = None
@@ -98,11 +98,11 @@ class Manifest:
         """The paths of the videos of one split, or of all."""
         return [path for path in self.files if is_video(path) and split in (None, path.split("/")[1])]
 
-    def paths_for(self, table: Table) -> list[str]:
+    def paths_for(self, table: SplitTable) -> list[str]:
         """The files that evaluating a table reads."""
         return [*table.paths, *(self.videos(table.split) if table.tier == "videos" else ())]
 
-    def digest(self, table: Table | None = None) -> str:
+    def digest(self, table: SplitTable | None = None) -> str:
         """A digest of one table's data, or of all data. The card and the schemas do not count."""
         data = (path for path in self.files if path != CARD and not path.startswith("schemas/"))
         return digest_of(self.files[path] for path in sorted(self.paths_for(table) if table else data))
@@ -143,7 +143,7 @@ def parse_manifest(content: Any) -> Manifest:
     manifest = Manifest(
         Origin(origin["command"], origin["settings"], origin["generator_version"], origin["imported_from"], footage),
         tuple(
-            Table(t["tier"], t["split"], tuple(t["paths"]), t["items"], t["regimes"], tuple(t["inputs"]))
+            SplitTable(t["tier"], t["split"], tuple(t["paths"]), t["items"], t["regimes"], tuple(t["inputs"]))
             for t in content["tables"]
         ),
         {path: FileHash(file["sha256"], file["size_bytes"]) for path, file in content["files"].items()},

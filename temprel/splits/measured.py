@@ -39,7 +39,7 @@ def replace_measured(
     """
     folder = Path(folder)
     if "videos" not in read_manifest(folder).tiers:
-        raise TempRelError(f"{folder} has no tier 'videos' to score. Make one with generate or import --videos.")
+        raise TempRelError(f"{folder} has no tier 'videos' to score. Generate it, or import with videos.")
     with open_draft(folder, "measured", None) as draft:
         previous = read_manifest(folder)
         dataset = Dataset(folder.resolve().name, folder, previous)

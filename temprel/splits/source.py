@@ -17,7 +17,7 @@ from temprel.progress import progress_bar
 from temprel.splits.item import CURVES, Census, Item
 from temprel.splits.jsonl import LineChunk, check_jsonl, check_together, line_chunks
 from temprel.splits.layout import HUB_REPO, MANIFEST, TIERS
-from temprel.splits.manifest import FORMAT_VERSION, FileHash, Manifest, Table, check_file, read_manifest
+from temprel.splits.manifest import FORMAT_VERSION, FileHash, Manifest, SplitTable, check_file, read_manifest
 from temprel.splits.memory import NAME, ItemChunk, copy_items, item_chunks
 from temprel.splits.records import at, label
 from temprel.splits.tables import TableChunk, find_row, table_chunks
@@ -56,7 +56,7 @@ class Source:
         tier: None outside a dataset, as is ``split``.
         count: The number of items.
         regime_counts: The number of items in each regime. Items without a regime are in none.
-        inputs: The names in ``item.INPUTS`` that every item has.
+        inputs: The names in ``item.INPUT_FIELDS`` that every item has.
     """
 
     root: Path
@@ -135,7 +135,7 @@ class Dataset:
         if self.download:
             self.download(paths)
 
-    def table(self, tier: str | None, split: str | None) -> Table:
+    def table(self, tier: str | None, split: str | None) -> SplitTable:
         """The table asked for. By default the split is ``test``, and the tier is the first that has the split."""
         split = split or "test"
         tier = tier or next((t.tier for t in self.manifest.tables if t.split == split), self.manifest.tiers[0])
@@ -150,7 +150,7 @@ class Dataset:
         splits = ", ".join(self.manifest.splits(tier))
         raise TempRelError(f"The tier {tier} of {self.name} has no split {split!r}, only {splits}.")
 
-    def source(self, table: Table, *, fetch_videos: bool = True) -> Source:
+    def source(self, table: SplitTable, *, fetch_videos: bool = True) -> Source:
         """Open a table after checking its hashes, so that a result's digest is that of the data read."""
         manifest = self.manifest
         self.fetch(manifest.paths_for(table) if fetch_videos else table.paths)
@@ -170,14 +170,14 @@ class Dataset:
         return Source(root, table.tier, table.split, *counts, inputs, provenance, read, watch, manifest.files)
 
 
-def _table_is_same(root: Path, table: Table, digest: str) -> bool:
+def _table_is_same(root: Path, table: SplitTable, digest: str) -> bool:
     manifest = read_manifest(root)
     if table not in manifest.tables or manifest.digest(table) != digest:
         return False
     return all(FileHash.of(root / path) == manifest.files[path] for path in table.paths)
 
 
-def _table_chunks(root: Path, table: Table, regimes: Collection[str] | None) -> Iterator[Chunk]:
+def _table_chunks(root: Path, table: SplitTable, regimes: Collection[str] | None) -> Iterator[Chunk]:
     for path in table.paths:
         yield from table_chunks(root, path, regimes, by_video=table.tier == "videos")
 
@@ -273,5 +273,5 @@ def find_item(data: Data, id: str, tier: str | None = None) -> tuple[Source, Ite
         source = dataset.source(tables[0], fetch_videos=False)
     raise TempRelError(
         f"{source.provenance.name} has no item {id!r}{f' in the tier {tier}' if tier else ''}.\n"
-        f"Ids look like {next(source.items()).id!r}; temprel eval --per-item FILE lists them."
+        f"Ids look like {next(source.items()).id!r}; board.ids() (temprel eval --per-item FILE) lists them."
     )

@@ -12,7 +12,7 @@ from temprel.progress import progress_bar
 from temprel.splits.checks import check_item
 from temprel.splits.item import ARRAYS, CURVES, Census, Item
 from temprel.splits.layout import TIERS
-from temprel.splits.manifest import Manifest, Table, check_file
+from temprel.splits.manifest import Manifest, SplitTable, check_file
 from temprel.splits.records import at
 from temprel.splits.schema import check_schema
 from temprel.splits.source import Dataset, open_dataset, open_source
@@ -98,7 +98,7 @@ def validate_dataset(dataset: Dataset) -> Validation:
     return result
 
 
-def _check_unique(item: Item, table: Table, id_splits: dict[str, str], video_splits: dict[str, str]) -> None:
+def _check_unique(item: Item, table: SplitTable, id_splits: dict[str, str], video_splits: dict[str, str]) -> None:
     if item.id in id_splits:
         raise TempRelError(f"the id appears twice in the tier {table.tier}.")
     id_splits[item.id] = table.split
@@ -106,7 +106,7 @@ def _check_unique(item: Item, table: Table, id_splits: dict[str, str], video_spl
         raise TempRelError(f"its video is in the split {video_splits[item.video_id]} too.")
 
 
-def _check_counts(table: Table, census: Census) -> None:
+def _check_counts(table: SplitTable, census: Census) -> None:
     stated = (table.items, dict(table.regimes), sorted(table.inputs))
     found = (census.items, dict(census.regimes), sorted(census.inputs))
     if found != stated:

@@ -10,7 +10,7 @@ from temprel.generators.recipe import make_recipe
 from temprel.generators.regimes import REGIMES
 from temprel.splits.card import describe, render_card
 from temprel.splits.item import Item
-from temprel.splits.manifest import Footage, Manifest, Table, read_manifest
+from temprel.splits.manifest import Footage, Manifest, SplitTable, read_manifest
 
 CARD = Path(__file__).parents[2] / "DATASET_CARD.md"
 
@@ -21,7 +21,7 @@ def default_card():
     counts = {(tier, split): {} for tier in ("signals", "videos") for split in ("test", "validation")}
     for part in recipe.parts:
         counts[part.tier, part.split][part.regime] = part.items
-    tables = tuple(Table(*key, (), sum(regimes.values()), regimes, ()) for key, regimes in counts.items())
+    tables = tuple(SplitTable(*key, (), sum(regimes.values()), regimes, ()) for key, regimes in counts.items())
     return describe(Manifest(origin_of(recipe), tables, {}))
 
 

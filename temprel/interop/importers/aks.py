@@ -9,7 +9,7 @@ import numpy as np
 
 from temprel.errors import TempRelError
 from temprel.interop.importers.frame_rate import STANDARD_RATES, rate_from_duration, rate_from_video
-from temprel.interop.importers.request import Imported, Request
+from temprel.interop.importers.request import Imported, ImportRequest
 from temprel.interop.importers.videos import find_videos
 from temprel.progress import notice, progress_bar
 from temprel.splits.checks import check_item
@@ -30,7 +30,7 @@ class _Row:
     selected: Floats | None
 
 
-def read_aks(request: Request) -> Imported:
+def read_aks(request: ImportRequest) -> Imported:
     """One item for each row, in order. The factors ``row`` and ``frame_step`` lead back to AKS's frame numbers."""
     files = _sort_files(request.files)
     count = len(files["scores"][1])

@@ -3,7 +3,7 @@
 import re
 
 from temprel.errors import TempRelError
-from temprel.interop.importers.request import Imported, Request, video_stem
+from temprel.interop.importers.request import Imported, ImportRequest, video_stem
 from temprel.splits.checks import check_item
 from temprel.splits.item import Item, Span
 from temprel.splits.records import at, text_lines, wrong_value
@@ -11,17 +11,17 @@ from temprel.splits.records import at, text_lines, wrong_value
 _PADDING = -1
 
 
-def read_ucf_crime(request: Request) -> Imported:
+def read_ucf_crime(request: ImportRequest) -> Imported:
     """Lines of video, class and frame numbers. The videos run at 30 frames a second."""
     return _read(request, request.fps or 30.0, has_class=True)
 
 
-def read_xd_violence(request: Request) -> Imported:
+def read_xd_violence(request: ImportRequest) -> Imported:
     """Lines of video and frame numbers. The videos run at 24 frames a second."""
     return _read(request, request.fps or 24.0, has_class=False)
 
 
-def _read(request: Request, fps: float, *, has_class: bool) -> Imported:
+def _read(request: ImportRequest, fps: float, *, has_class: bool) -> Imported:
     imported = Imported()
     for path in request.files:
         for number, line in text_lines(path):

@@ -7,7 +7,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from temprel.errors import TempRelError
-from temprel.interop.importers.request import Imported, Request
+from temprel.interop.importers.request import Imported, ImportRequest
 from temprel.interop.importers.sheet import read_rows, seconds
 from temprel.splits.checks import check_item, check_span, number_clues
 from temprel.splits.item import Item, Span
@@ -33,12 +33,12 @@ class _Rows:
     shared: dict[str, str] = field(default_factory=dict)
 
 
-def read_csv(request: Request) -> Imported:
+def read_csv(request: ImportRequest) -> Imported:
     """Columns id, start and end, with optional clue, question, video, video_id, regime and duration."""
     return _read(request.files, ("id", "start", "end"), _CSV_COLUMNS, lambda end_s: end_s)
 
 
-def read_kfs_bench(request: Request) -> Imported:
+def read_kfs_bench(request: ImportRequest) -> Imported:
     """KFS-Bench's annotations. A segment runs to the end of its last second, and includes that instant too."""
     return _read(request.files, list(_KFS_COLUMNS), _KFS_COLUMNS, lambda end_s: math.nextafter(end_s + 1, math.inf))
 

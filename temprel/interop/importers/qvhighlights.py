@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from temprel.errors import TempRelError
-from temprel.interop.importers.request import Imported, Request
+from temprel.interop.importers.request import Imported, ImportRequest
 from temprel.progress import notice
 from temprel.splits.checks import check_item
 from temprel.splits.item import Floats, Item, Span
@@ -14,7 +14,7 @@ from temprel.splits.records import at, label, number, numbers, optional_text, pa
 _SCORES_PER_SECOND = 0.5
 
 
-def read_qvhighlights(request: Request) -> Imported:
+def read_qvhighlights(request: ImportRequest) -> Imported:
     """Annotation and prediction files in any order, joined by ``qid``. Each window is a clue."""
     imported = Imported()
     curves: dict[str, tuple[str, Floats]] = {}

@@ -9,7 +9,7 @@ from temprel.splits.item import Item
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class ImportRequest:
     """The files to read, with the arguments of ``import_dataset`` that a format may need."""
 
     files: tuple[Path, ...]
