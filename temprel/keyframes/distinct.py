@@ -87,7 +87,7 @@ def _thinned(stand_ins: Indices, brief: NDArray[np.bool_], thumbnails: Thumbnail
     for at in np.flatnonzero(like_next).tolist():
         like_next[at] = math.dist(_colours(thumbnails[at]), _colours(thumbnails[at + 1])) < _ALIKE_DISTANCE
     thinned, free = stand_ins.copy(), 0
-    for at in np.flatnonzero(like_next):
+    for at in np.flatnonzero(like_next).tolist():
         if at >= free:
             free = at + 2 + like_next[at + 1]
             thinned[at:free] = at + 1

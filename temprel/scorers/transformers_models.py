@@ -13,8 +13,8 @@ from temprel.scorers.base import DualEncoder, Matcher
 from temprel.scorers.hardware import TorchScorer, best_hardware, import_torch, to_array
 from temprel.scorers.weights import Weights, loading
 
-# Between the best scores of things that a film shows and of things that it does not (docs/scorers.md).
-_POOR_SCORES = {"google/siglip-base-patch16-224": 0.06}
+# Between the best scores of things that videos show and of things that they do not (docs/scorers.md).
+_POOR_SCORES = {"google/siglip-base-patch16-224": 0.04}
 
 
 class _TransformersScorer(TorchScorer):

@@ -50,9 +50,11 @@ def test_qwens_processor_takes_the_picks_as_a_video_with_their_true_times(video)
     letters = {letter: number for number, letter in enumerate("<>.0123456789Ġsecond")}
     tokenizer = hf.Qwen2Tokenizer({letter: number for number, letter in enumerate(letters)}, [])
     tokenizer.add_tokens(["<|vision_start|>", "<|vision_end|>", "<|video_pad|>", "<|image_pad|>"], special_tokens=True)
-    processor = hf.Qwen3VLProcessor(hf.Qwen2VLImageProcessor(), tokenizer, hf.Qwen3VLVideoProcessor())
+    template = "{% if messages[0].content[0].type == 'video' %}<|vision_start|><|video_pad|><|vision_end|>{% endif %}"
+    processor = hf.Qwen3VLProcessor(hf.Qwen2VLImageProcessor(), tokenizer, hf.Qwen3VLVideoProcessor(), template)
+    prompt = processor.apply_chat_template([{"role": "user", "content": [{"type": "video"}]}])
     keyframes = temprel.select_video(video, 3, selector=lambda candidates, k: [0, 2, 23], fps=10, start_s=1)
-    inputs = processor(text="<|vision_start|><|video_pad|><|vision_end|>", **keyframes.to_video(), return_tensors="pt")
+    inputs = processor(text=prompt, **keyframes.to_video(), return_tensors="pt")
     assert re.findall("<([0-9.]+) seconds>", processor.decode(inputs["input_ids"][0])) == ["1.0", "1.2", "3.3"]
     assert inputs["video_grid_thw"][0, 0] == 3
     assert [index_in(frame) for frame in keyframes.to_video()["videos"][0]] == [10, 10, 12, 12, 33, 33]
