@@ -39,20 +39,7 @@ def usable(pictures: Pictures) -> NDArray[np.bool_]:
 def find_scenes(pictures: Pictures) -> list[Scene]:
     """The distinct scenes, in the order in which they first appear."""
     good = usable(pictures)
-    starts = pictures.joins.cuts | pictures.joins.slides
-    starts[1:] |= pictures.blank[1:] != pictures.blank[:-1]
-    background = np.zeros(len(pictures), np.bool_)
-    presence = np.zeros(len(pictures))
-    for before, after in _visits(pictures):
-        background[before.start : before.stop] = background[after.start : after.stop] = True
-        presence[before.stop : after.start] = [
-            _unexplained(pictures, before[-1], at) for at in range(before.stop, after.start)
-        ]
-        # What comes and goes without a cut is one visit, however it moves and pauses.
-        if not starts[before.stop] or not starts[after.start]:
-            starts[before.stop : after.start] = False
-        starts[[before.stop, after.start]] = True
-
+    starts, background, presence = _divided(pictures)
     scenes: dict[int, Scene] = {}
     view = None
     for first, stop in pairwise(np.union1d(np.flatnonzero(starts), [0, len(pictures)]).tolist()):
@@ -71,6 +58,31 @@ def find_scenes(pictures: Pictures) -> list[Scene]:
         scenes[known.index] = Scene(known.index, length_s, known.is_background or is_background)
         view = known.index if is_background else view
     return list(scenes.values())
+
+
+def _divided(pictures: Pictures) -> tuple[NDArray[np.bool_], NDArray[np.bool_], NDArray[np.float64]]:
+    """For each candidate: whether a scene starts there, whether it is background, and how much of a visitor it has."""
+    starts = pictures.joins.cuts | pictures.joins.slides
+    starts[1:] |= pictures.blank[1:] != pictures.blank[:-1]
+    background = np.zeros(len(pictures), np.bool_)
+    visits = []
+    for before, after in _visits(pictures):
+        background[before.start : before.stop] = background[after.start : after.stop] = True
+        visits.append((before[-1], range(before.stop, after.start)))
+        # What comes or goes without a cut is one visit, however it moves and pauses.
+        if not starts[before.stop] or not starts[after.start]:
+            starts[before.stop : after.start] = False
+    if visits:
+        # Someone may be there already when the video starts, or still be there when it ends.
+        first, last = np.flatnonzero(background)[[0, -1]].tolist()
+        edges = np.union1d(np.flatnonzero(starts), [0, len(pictures)])
+        ends = [(first, range(edges[edges <= first][-1], first)), (last, range(last + 1, edges[edges > last][0]))]
+        visits += [(view, stay) for view, stay in ends if (pictures.difference(view, stay) > _LEAST_VISIT).any()]
+    presence = np.zeros(len(pictures))
+    for view, stay in visits:
+        presence[stay.start : stay.stop] = [_unexplained(pictures, view, at) for at in stay]
+        starts[stay.start] = starts[stay.stop % len(pictures)] = True
+    return starts, background, presence
 
 
 def _visits(pictures: Pictures) -> Iterator[tuple[range, range]]:

@@ -66,8 +66,11 @@ def _faded(pictures: Likeness) -> NDArray[np.bool_]:
                 continue
             has_weaker = 0 <= weaker < len(pictures)
             stays = pictures.lengths_s[at] > 1.5 or (has_weaker and abs(contrast[weaker] / contrast[at] - 1) < 0.05)
-            from_blank = has_weaker and (pictures.blank[weaker] or faded[weaker])
-            faded[at] |= not stays and _is_faded_copy(pictures, at, stronger, 0.5 if from_blank else 0.85)
+            # Movement hides the likeness, so less of it is asked for where there are other signs of a fade.
+            is_deep = 2 * contrast[at] < contrast[stronger] or (
+                has_weaker and (pictures.blank[weaker] or faded[weaker])
+            )
+            faded[at] |= not stays and _is_faded_copy(pictures, at, stronger, 0.4 if is_deep else 0.85)
     return faded
 
 

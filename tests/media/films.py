@@ -51,7 +51,7 @@ def camera(rng, visits=4):
     """People walk in, stand and sway, and leave, while the light drifts. Also each thumbnail's visit, or -1."""
     room, thumbnails, labels = texture(rng) // 3 + 120, [], []
     for visit in range(visits + 1):
-        wait = rng.integers(10, 200)
+        wait = rng.integers(10, 80)
         thumbnails += [room] * wait
         labels += [-1] * wait
         person, spot = texture(rng, (12, 30), (3, 5)) // 3, rng.integers(35, 55)

@@ -35,6 +35,13 @@ def test_visits_come_before_the_empty_room(seed):
     assert sorted(visits[select(candidates, 5, "summary")]) == [-1, 0, 1, 2, 3]
 
 
+@seeds
+def test_a_visit_may_begin_before_the_video_or_outlast_it(seed):
+    thumbnails, visits = films.camera(np.random.default_rng(seed))
+    first, last = np.flatnonzero(visits >= 0)[[3, -3]]
+    assert sorted(visits[first + select(candidates_of(thumbnails[first:last]), 4, "summary")]) == [0, 1, 2, 3]
+
+
 def test_a_slide_that_differs_by_one_bullet_comes_last():
     thumbnails = np.repeat(films.SLIDES, 20, axis=0)
     assert set(select(candidates_of(thumbnails), 4, "summary") // 20) in ({0, 1, 3, 4}, {0, 2, 3, 4})
