@@ -56,8 +56,8 @@ def summarise(pictures: "Pictures", k: int) -> list[int]:
     others = {scene.index: scene.length_s for scene in scenes if not scene.is_background}
     shown_s = np.bincount(pictures.stand_in, pictures.lengths_s).clip(max=_SETTLED_S)
     distinct = {index: shown_s[index] for index in np.unique(pictures.stand_in).tolist() if good[index]}
-    if k < len(others):
-        # Some scenes are left out in any case, so a very long one may compete for more than one frame.
+    if 1.5 * k < len(others):
+        # Many scenes are left out in any case, so a very long one may compete for more than one frame.
         reach_s = np.ptp(times_s) / k
         shown_at_s = np.sort(times_s[[*views, *others]])
         alone = np.searchsorted(shown_at_s, times_s - reach_s) == np.searchsorted(shown_at_s, times_s + reach_s)
@@ -66,7 +66,7 @@ def summarise(pictures: "Pictures", k: int) -> list[int]:
     picks: list[int] = []
     gaps_s = _gaps_to_the_ends(times_s)
     for lengths_s, seen in ((others, views), (views, {}), (distinct, {})):
-        pool, weights = np.fromiter(lengths_s, np.int64), np.fromiter(lengths_s.values(), float) ** 0.25
+        pool, weights = np.fromiter(lengths_s, np.int64), np.fromiter(lengths_s.values(), float) ** 0.5
         unlike = np.ones(len(pool))
         for index in (*seen, *picks) if len(picks) < k else ():
             unlike = np.minimum(unlike, pictures.unlikeness(index, pool))
