@@ -11,7 +11,7 @@ import numpy as np
 from scipy.stats import kendalltau
 
 import temprel
-from benchmarks.curves import half_of, spreads
+from benchmarks.curves import PERCENTILES, half_of, spreads
 from benchmarks.fitting import encoder_statistics, measured_videos, simulated
 from temprel.eval.statistics import Estimate, paired_interval
 from temprel.generators.relevance import PROFILES
@@ -59,6 +59,19 @@ def side_by_side(selectors: Sequence[str], columns: dict[str, np.ndarray]) -> No
     table([f"K = {joined(BUDGETS, 0)}", *columns], rows)
 
 
+def lengths(data: str) -> None:
+    """Percentiles of the lengths in each regime, and the share of questions with one clue."""
+    source, rows = temprel.open_source(data), []
+    for regime in source.regimes:
+        items = [item for item in source.items([regime]) if item.evidence]
+        spans_s = [[span.end_s - span.start_s for span in item.evidence] for item in items]
+        shares = [100 * sum(each) / item.duration_s for each, item in zip(spans_s, items, strict=True)]
+        columns = (([item.duration_s for item in items], 0), (np.concatenate(spans_s), 0), (shares, 1))
+        one_clue = np.mean([len({span.clue for span in item.evidence}) == 1 for item in items])
+        rows.append([f"`{regime}`", *(joined(np.percentile(c, PERCENTILES), n) for c, n in columns), f"{one_clue:.0%}"])
+    table(["", "Video, s", "Interval, s", "Evidence, % of video", "One clue"], rows)
+
+
 def curves(data: str, *real: str) -> None:
     """Statistics of each profile's curves on `moment`, beside those of the held-out halves of real sets."""
     items = list(temprel.open_source(data).items(["moment"]))
@@ -70,17 +83,19 @@ def curves(data: str, *real: str) -> None:
 
 def forecast(data: str, *real: str) -> None:
     """How well each regime's ranking, and each profile's on `moment`, foretells the mean of some real sets."""
-    halves: dict[str, list[np.ndarray]] = {"held out": [], "all": []}
+    halves: dict[str, list[np.ndarray]] = {"fitting": [], "held out": [], "all": []}
     for path in real:
         board = temprel.evaluate(path, SCORE_BASED, BUDGETS)
         for half, sets in halves.items():
             kept = np.isin(board.ids(), [item.id for item in half_of(temprel.open_source(path).items(), half)])
             sets.append(np.nanmean(per_item(board, SCORE_BASED)[..., kept], axis=-1))
-    held_out, whole = (np.mean(sets, axis=0) for sets in halves.values())
+    fitting, held_out, whole = (np.mean(sets, axis=0) for sets in halves.values())
     board = temprel.evaluate(data, SCORE_BASED, BUDGETS)
     subsets = {f"`{regime}`": board.choose(regime) for regime in board.regimes}
     subsets["All regimes"] = np.ones(len(board.ids()), bool)
     subsets |= {f"`moment`, `{name}`": subsets["`moment`"] & chosen for name, chosen in board.levels("scorer_profile")}
+    one_clue = [len({span.clue for span in item.evidence}) == 1 for item in temprel.open_source(data).items()]
+    subsets["`moment`, one clue"] = subsets["`moment`"] & one_clue
     hits = per_item(board, SCORE_BASED)
     ours = {name: np.nanmean(hits[..., chosen], axis=-1) for name, chosen in subsets.items()}
 
@@ -92,7 +107,8 @@ def forecast(data: str, *real: str) -> None:
         for name, r in ours.items()
     ]
     table(["Items", "Tau, held out", "Winner's shortfall", "Tau, all videos", "Winner's shortfall"], rows)
-    print("The first real set against the last:", tau_cell(halves["all"][0], halves["all"][-1]), "\n")
+    print("The first real set against the last:", tau_cell(halves["all"][0], halves["all"][-1]))
+    print("The fitting halves against the held-out ones:", tau_cell(fitting, held_out), "\n")
     side_by_side(SCORE_BASED, {"`moment`": ours["`moment`"], "Real, held out": held_out})
     shown = ("uniform", "topk", "aks", "crest-code")
     rows = [[name, *(f"{r[SCORE_BASED.index(s), -1]:.2f}" for s in shown)] for name, r in ours.items()]
@@ -153,4 +169,6 @@ def ears(data: str) -> None:
 
 
 if __name__ == "__main__":
-    {study.__name__: study for study in (curves, forecast, simulation, crest, ears)}[sys.argv[1]](*sys.argv[2:])
+    {study.__name__: study for study in (lengths, curves, forecast, simulation, crest, ears)}[sys.argv[1]](
+        *sys.argv[2:]
+    )
