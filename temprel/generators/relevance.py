@@ -124,4 +124,4 @@ def simulate_scorer(plan: Plan, screen: Screen, profile: Profile, rng: np.random
 def _shot_means(frames: Vectors, plan: Plan, screen: Screen) -> Vectors:
     since_cut = np.arange(len(frames)) - np.searchsorted(screen.shot, screen.shot)
     begins = since_cut % (_LONGEST_RATED_S * plan.fps) == 0
-    return unit(np.add.reduceat(frames, np.flatnonzero(begins))).take(begins.cumsum() - 1, axis=0)
+    return np.asarray(unit(np.add.reduceat(frames, np.flatnonzero(begins)))[begins.cumsum() - 1])
