@@ -190,14 +190,17 @@ def _latex(table: Table) -> str:
         spans.append(rf"\multicolumn{{{size}}}{{c}}{{{group}}}")
         rules += [rf"\cmidrule(lr){{{done + 1}-{done + size}}}"] if group else []
         done += size
-    wide = sum(2 + max(map(len, (column.heading, *column.cells))) for column in table.columns) > WIDTH
+    # Past this many letters, a table would be too small in one column of a two-column paper, so it spans both.
+    wide = sum(2 + max(map(len, (column.heading, *column.cells))) for column in table.columns) > 70
+    environment = "table*" if wide else "table"
     caption = format_text(". ".join(filter(None, (table.title, table.caption))), "latex")
     lines = [
-        r"\begin{table}",
+        rf"\begin{{{environment}}}",
         r"\centering\small",
         rf"\caption{{{caption}}}\smallskip",
-        # The table shrinks to the line where the document loads graphicx, which defines this command.
-        *[r"\providecommand{\resizebox}[3]{#3}\resizebox{\linewidth}{!}{%"] * wide,
+        # A table wider than the line shrinks to it where the document loads graphicx, which defines this command.
+        r"\providecommand{\resizebox}[3]{#3}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{''.join(_side(table, column, 'l', 'r') for column in table.columns)}}}",
         r"\toprule",
         *([" & ".join(spans) + r" \\", " ".join(rules)] if spans else []),
@@ -205,8 +208,8 @@ def _latex(table: Table) -> str:
         r"\midrule",
         *(" & ".join(row) + r" \\" for row in _rows(table, "latex", r"\textbf{%s}")),
         r"\bottomrule",
-        r"\end{tabular}" + "}" * wide,
-        r"\end{table}",
+        r"\end{tabular}}",
+        rf"\end{{{environment}}}",
     ]
     return "\n".join(lines)
 

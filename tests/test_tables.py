@@ -56,3 +56,10 @@ def test_any_table_fits_80_columns_with_whole_headings_and_every_figure(seed):
     words = set(re.split(r"\s+", text))
     assert words >= {word for column in columns for word in (*column.heading.split(), *column.cells)}
     assert text.count("word") == 90
+
+
+@pytest.mark.parametrize(("columns", "environment"), [(4, "table"), (8, "table*")])
+def test_a_latex_table_fits_a_two_column_paper(columns, environment):
+    text = format_table(Table([Column("hit rate", ["0.500 ±.020"])] * columns), "latex")
+    assert text.startswith(rf"\begin{{{environment}}}") and text.endswith(rf"\end{{{environment}}}")
+    assert r"\resizebox{\ifdim\width>\linewidth" in text and text.count("{") == text.count("}")

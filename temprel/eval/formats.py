@@ -44,7 +44,9 @@ def format_board(
     more = [table for factor in by for table in tables.by_factor(factor, board.by(factor), joined=format != "table")]
     if frames_for is not None:
         more.append(frames_table(board.frames_needed(frames_for)))
-    return "% Needs the booktabs package.\n" * (format == "latex") + board.layout(format, columns, more)
+    return "% Needs booktabs, and graphicx to shrink to fit.\n" * (format == "latex") + board.layout(
+        format, columns, more
+    )
 
 
 def parse_columns(
