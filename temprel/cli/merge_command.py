@@ -23,5 +23,5 @@ def command(files: tuple[str, ...], data: str | None, baseline: str | None, metr
     output = BoardOutput.take(options)
     board = merge(*files, baseline=baseline, metric=metric)
     source = open_source(data, tier=board.provenance.tier, split=board.provenance.split) if data else None
-    scoring = [run for run in board.runs if run.listed and MODEL_INPUTS.intersection(run.reads)]
+    scoring = [run for run in board.runs if run.listed and (run.max_scored or MODEL_INPUTS & set(run.reads))]
     output.deliver(board, source, [run.max_scored for run in scoring])

@@ -100,12 +100,7 @@ def entries_for(
     if sweep_scored:
         traced = [entry_for(candidates, row.selector, cap) for row in rows if row.selector for cap in SWEEP_CAPS]
         wanted += [(row, k, False) for k in ks for row in traced]
-    entries = {
-        (group.selector, group.k): Entry(
-            Run(group.selector, group.k, predictions=group.path.name), None, candidates.times_only
-        )
-        for group in supplied
-    }
+    entries = {(group.selector, group.k): Entry(group.run, None, candidates.times_only) for group in supplied}
     for row, k, listed in wanted:
         entries.setdefault((row.run.name, k), replace(row, run=replace(row.run, k=k, listed=listed)))
     return list(entries.values())

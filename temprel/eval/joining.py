@@ -47,7 +47,7 @@ class _Fit:
         if self.joined < lines:
             yield f"skipped {plural(lines - self.joined, 'id')} not among the items evaluated."
         if self.late:
-            yield f"{self.late:,} picks lie past their video's end. Picks are seconds, not frame numbers."
+            yield f"found {plural(self.late, 'pick')} past a video's end. Picks are seconds, not frame numbers."
         if self.found.max() > max(2 * self.found[0], self.whole / 4):
             yield (
                 f"these look like frame numbers: as seconds they find evidence in {self.found[0]:,.0f} of "

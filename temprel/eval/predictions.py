@@ -13,8 +13,10 @@ import numpy as np
 
 from temprel.errors import TempRelError
 from temprel.eval.metrics import Floats
+from temprel.eval.runs import Run
 from temprel.limits import MAX_DURATION_S, MAX_K, check_limit
 from temprel.progress import notice
+from temprel.selectors.scoring import ScoreCap
 from temprel.selectors.spec import without_local_paths
 from temprel.splits.records import at, label, number, numbers, parse_record, read_json, text_lines, wrong_value
 
@@ -26,6 +28,7 @@ class Prediction:
     picks_s: Floats
     frames_scored: float
     place: str
+    max_scored: str | None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -37,6 +40,13 @@ class Predictions:
     path: Path
     by_id: Mapping[str, Prediction]
     rescored: bool
+
+    @property
+    def run(self) -> Run:
+        """The cap is kept apart from the name, so that a method's rows under several caps make one curve."""
+        cap = next(iter(self.by_id.values())).max_scored
+        selector = self.selector.removesuffix(f"@{cap}")
+        return Run(selector, self.k, predictions=self.path.name, max_scored=cap if selector != self.selector else None)
 
 
 def read_predictions(path: Path, ks: Sequence[int] = ()) -> list[Predictions]:
@@ -167,10 +177,10 @@ def _parse(record: Any, default_selector: str, place: str) -> tuple[str, str, in
             raise wrong_value("k", k, "a whole number of at least 1")
         check_limit("k", k, MAX_K, "Use fewer frames.")
     selector = default_selector if record.get("selector") in (None, "") else label("selector", record["selector"])
-    if record.get("max_scored") is not None:
-        selector += f"@{label('max_scored', record['max_scored'])}"
+    cap = None if record.get("max_scored") is None else str(ScoreCap.parse(label("max_scored", record["max_scored"])))
+    selector += f"@{cap}" * (cap not in (None, "100%"))
     scored = math.nan if record.get("frames_scored") is None else number("frames_scored", record["frames_scored"])
     if scored < 0 or scored % 1 > 0:
         raise wrong_value("frames_scored", scored, "a whole number of frames")
-    line = Prediction(np.sort(picks_s), scored, place)
+    line = Prediction(np.sort(picks_s), scored, place, cap)
     return item_id, without_local_paths(selector), None if k is None else int(k), line

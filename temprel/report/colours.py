@@ -31,9 +31,9 @@ _BUILT_IN = (
     *("crest-code", "mdp3", "ridge", "wfs", "ecoframe-lite", "bolt"),
     *("mmr", "omp", "qframe", "summary"),
 )
-_MARKERS = ("o", "s", "^", "D", "v", "P", "X", "p")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "p")
 _FIXED = _REFERENCES | {
-    name: Look(_SHARED[at % len(_SHARED)], _MARKERS[(at % len(_SHARED) + at // len(_SHARED) * 3) % len(_MARKERS)])
+    name: Look(_SHARED[at % len(_SHARED)], MARKERS[(at % len(_SHARED) + at // len(_SHARED) * 3) % len(MARKERS)])
     for at, name in enumerate(_BUILT_IN)
 }
 _CAP = re.compile(r"@[\d.]+%?$")

@@ -21,7 +21,7 @@ from temprel.eval.oracle import ORACLE
 from temprel.eval.rows import ALL
 from temprel.eval.tables import heading_of
 from temprel.outputs import PLOT
-from temprel.report.colours import selector_looks
+from temprel.report.colours import MARKERS, selector_looks
 from temprel.report.style import INK, RULE, PaperFigure, check_picture_path, paper_style, save_figure, wrap_name
 
 # The column of ICML, CVPR and most other two-column papers is this wide, or a little wider.
@@ -136,6 +136,9 @@ def _styles(board: Leaderboard, curves: Sequence[Curve]) -> dict[str, dict[str, 
     uses = Counter[str]()
     for name in sorted(means, key=lambda name: -float(np.mean(means[name]))):
         colour, marker = looks[name]
+        # One selector's rows under several caps share its look.
+        taken = [style["marker"] for style in styles.values() if style["color"] == colour]
+        marker = min((marker, *MARKERS), key=taken.count)
         styles[name] = {
             "color": colour,
             "marker": "none" if name == ORACLE else marker,

@@ -32,7 +32,7 @@ def test_a_rare_unreachable_item_is_a_note_and_no_warning(write, caplog):
 
 def test_curves_give_the_duration(write, caplog):
     board = evaluate(write(ITEM), predictions=write({"id": "a", "picks_s": [3, 90]}, name="picks"))
-    assert "1 picks lie past" in caplog.text
+    assert "found 1 pick past" in caplog.text
     assert board.levels("duration_s").names == ("5",)
 
 

@@ -21,6 +21,17 @@ def test_per_item_output_scores_the_same_in_any_order(board, items_file, tmp_pat
     assert [replace(row, version=None) for row in again.rows] == [replace(row, version=None) for row in board.rows]
 
 
+def test_a_methods_caps_make_one_curve(items_file, tmp_path):
+    costs = {"2.5%": 1, "10.0%": 5, 20: 20, "100%": 40}
+    lines = [line for cap, n in costs.items() for line in lines_for(140, max_scored=cap, frames_scored=n)]
+    board = evaluate(items_file, predictions=write_lines(tmp_path / "mine.jsonl", lines), baseline="mine")
+    assert board.selectors[:4] == ("mine@2.5%", "mine@10%", "mine@20", "mine") and board.baseline == "mine"
+    (curve,) = (curve for curve in board.curves("scored") if curve.selector.startswith("mine"))
+    assert [point.label for point in curve.points][:3] == ["2.5%", "10%", "20"] and len(curve.points) == 4
+    named = evaluate(items_file, predictions=write_lines(tmp_path / "named.jsonl", lines_for(140, selector="vlm@32")))
+    assert (named.runs[0].selector, named.runs[0].max_scored) == ("vlm@32", None)
+
+
 def test_missing_and_unknown_ids_are_counted(items_file, tmp_path, caplog):
     path = write_lines(tmp_path / "mine.jsonl", [{"id": "item-0", "picks_s": [1, 2, 3000]}, {"id": 7, "picks_s": []}])
     board = evaluate(items_file, predictions=path)
@@ -28,7 +39,7 @@ def test_missing_and_unknown_ids_are_counted(items_file, tmp_path, caplog):
     assert board.values("mine", 3)[1] == 0
     assert "139 of 140 items are missing" in caplog.text
     assert "skipped 1 id " in caplog.text
-    assert "1 picks lie past" in caplog.text
+    assert "found 1 pick past" in caplog.text
 
 
 def lines_for(count, picks=8, **fields):

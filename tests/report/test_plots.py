@@ -104,3 +104,9 @@ def test_at_a_single_budget_the_selectors_stand_side_by_side(board):
     (axes,) = plot(board, k=8).axes
     positions = [line.get_xdata()[0] for line in axes.lines]
     assert len(set(positions)) == len(board.selectors) and [tick.get_text() for tick in axes.get_xticklabels()] == ["8"]
+
+
+def test_one_selectors_caps_differ_where_only_markers_are_drawn(items_file):
+    (axes,) = plot(evaluate(items_file, "crest", 8, max_scored="10%/25%/100%"), "regime").axes
+    capped = [line for name, line in lines(axes).items() if name.startswith("crest")]
+    assert (len({line.get_color() for line in capped}), len({line.get_marker() for line in capped})) == (1, 3)
