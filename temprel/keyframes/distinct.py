@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from temprel.measure.model import QueryModel, VideoScorer
 from temprel.measure.video import Measurement
-from temprel.media.change import Thumbnails
+from temprel.media.change import Pixels, Thumbnails
 from temprel.media.pictures import Pictures
 from temprel.selectors.scoring import ScoreCap
 from temprel.selectors.selector import Selection, Selector
@@ -22,6 +22,8 @@ Indices = NDArray[np.int64]
 _ALWAYS_SCORED = 64
 # About as far as a picture's colours move when a tenth of it takes a new one.
 _ALIKE_DISTANCE = 0.3
+# The least share of a picture, in a colour that its neighbour lacks, that is taken for a thing that has appeared.
+_NEW_COLOUR_SHARE = 0.004
 
 
 class DistinctFrames:
@@ -48,14 +50,20 @@ class DistinctFrames:
         self, selector: Selector, scorer: VideoScorer, query: str, max_scored: ScoreCap | None
     ) -> tuple[Selection, Measurement]:
         """The picks among all candidates, and the measurement with every score that is known."""
-        measured, offered = self._measured, self._offered
-        model = QueryModel(scorer, measured.times_s[offered], query)
-        cap = max_scored and ScoreCap.parse(max_scored.of(len(measured.times_s)))
-        candidates = replace(measured, thumbnails=None).candidates(query, model, only=offered)
-        picked = np.isin(np.arange(len(offered)), selector.run(candidates, self._k, cap).picks)
-        picks = self._filled(self._unlike(np.append(offered[np.lexsort((-model.scores, ~picked))], self._distinct)))
-        rows = np.where(self._stand_ins < 0, -1, np.searchsorted(offered, self._stand_ins))
-        return Selection(picks, int(np.isfinite(model.scores).sum())), measured.with_scores(model, rows)
+        measured, stand_ins = self._measured, self._stand_ins
+        cap = len(self._offered) if max_scored is None else max_scored.of(len(measured.times_s))
+        is_capped = cap < len(self._offered)
+        # A thinned frame keeps its place in the curve, since the selector weighs a stretch by its length.
+        shown = self._offered if is_capped else self._distinct
+        model = QueryModel(scorer, measured.times_s[stand_ins[shown]], query)
+        candidates = replace(measured, thumbnails=None).candidates(query, model, only=shown)
+        selection = selector.run(candidates, self._k, ScoreCap.parse(cap) if is_capped else None)
+        picked = np.isin(np.arange(len(shown)), selection.picks)
+        ranked = stand_ins[shown[np.lexsort((-model.scores, ~picked))]]
+        picks = self._filled(self._unlike(np.append(ranked, self._distinct)))
+        frames_scored = len(np.unique(stand_ins[shown[np.isfinite(model.scores)]]))
+        rows = np.where(stand_ins < 0, -1, np.searchsorted(shown, stand_ins))
+        return Selection(picks, frames_scored), measured.with_scores(model, rows)
 
     def _unlike(self, ranked: Indices) -> list[int]:
         """The first K that repeat none before them. A picture that never stays has no stand-in when it comes back."""
@@ -76,25 +84,39 @@ class DistinctFrames:
 
 
 def _thinned(stand_ins: Indices, brief: NDArray[np.bool_], thumbnails: Thumbnails) -> Indices:
-    """Let a frame of moving footage stand for the one before and the one after it, where their colours are alike.
+    """Let a frame of moving footage stand for the one before and the one after it, where they show nothing new.
 
     A picture that is held, such as a slide, always stands for itself, however little it differs from the last.
     """
     count = len(stand_ins)
     moving = brief & (stand_ins == np.arange(count))
     moving &= np.bincount(stand_ins[stand_ins >= 0], minlength=count) == 1
-    like_next = moving & np.append(moving[1:], False)
-    for at in np.flatnonzero(like_next).tolist():
-        like_next[at] = math.dist(_colours(thumbnails[at]), _colours(thumbnails[at + 1])) < _ALIKE_DISTANCE
-    thinned, free = stand_ins.copy(), 0
-    for at in np.flatnonzero(like_next).tolist():
-        if at >= free:
-            free = at + 2 + like_next[at + 1]
-            thinned[at:free] = at + 1
+
+    def can_stand_for(at: int, other: int) -> bool:
+        return max(at, other) < count and moving[at] and moving[other] and _covers(thumbnails[at], thumbnails[other])
+
+    thinned, first = stand_ins.copy(), 0
+    while first < count:
+        middle = first + 1 if can_stand_for(first + 1, first) else first
+        stop = middle + 2 if can_stand_for(middle, middle + 1) else middle + 1
+        thinned[first:stop] = stand_ins[middle]
+        first = stop
     return thinned
 
 
-def _colours(thumbnail: NDArray[np.uint8]) -> NDArray[np.float64]:
+def _covers(thumbnail: Pixels, other: Pixels) -> bool:
+    """Whether two pictures' colours are alike, and ``other`` shows nothing in a colour that ``thumbnail`` lacks."""
+    if math.dist(_colours(thumbnail), _colours(other)) >= _ALIKE_DISTANCE:
+        return False
+    # 16 levels a channel, with an empty border. A colour counts as present if one next to it is.
+    present = np.zeros((18, 18, 18), np.bool_)
+    present[*(1 + (thumbnail >> 4)).T] = True
+    for axis in range(3):
+        present |= np.roll(present, 1, axis) | np.roll(present, -1, axis)
+    return bool(1 - present[*(1 + (other >> 4)).T].mean() < _NEW_COLOUR_SHARE)
+
+
+def _colours(thumbnail: Pixels) -> NDArray[np.float64]:
     """The roots of the shares of 64 colours in each quarter of a picture, whose distances are Hellinger's."""
     height, width, _ = thumbnail.shape
     quarters = np.add.outer(np.arange(height) * 2 // height * 2, np.arange(width) * 2 // width)
