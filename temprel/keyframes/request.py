@@ -79,7 +79,7 @@ def checked_request(
         raise TempRelError(f"K can be auto only for summary, without a query. Give {method.spec} a number of frames.")
     if fps is None:
         fps = 2.0 if summarises else 1.0 if queries else 4.0
-    ticks = Ticks(float(fps), start_s, math.inf if end_s is None else end_s)
+    ticks = Ticks(_number("fps", fps), _number("start_s", start_s, 0), _number("end_s", end_s, math.inf))
     cap = None if max_scored is None else ScoreCap.parse(max_scored)
     image_format = _checked_saving(out, image_format, max_side)
 
@@ -91,6 +91,8 @@ def checked_request(
     warnings = []
     if not queries and scorer != DEFAULT_SCORER:
         warnings.append("The scorer is not used, because there is no query.")
+    if cap is not None and model is None:
+        warnings.append("max_scored is not used, because no frame is scored.")
     if queries and model is None and "question" not in method.inputs:
         warnings.append(f"The query is not used to choose, because the selector {method.spec!r} reads no scores.")
     for warning in warnings:
@@ -105,9 +107,16 @@ def checked_request(
         max_scored=cap,
         out=None if out is None else Path(out),
         image_format=image_format,
-        max_side=max_side,
+        max_side=None if max_side is None else int(max_side),
         warnings=tuple(warnings),
     )
+
+
+def _number(name: str, value: float | None, default: float = math.nan) -> float:
+    try:
+        return float(default if value is None else value)
+    except (TypeError, ValueError):
+        raise TempRelError(f"{name} is {value!r:.40}; it must be a number.") from None
 
 
 def _checked_saving(out: str | os.PathLike[str] | None, image_format: str, max_side: int | None) -> str:

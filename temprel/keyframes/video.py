@@ -1,8 +1,9 @@
 """Choosing the keyframes of a user's own videos."""
 
+import math
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, TypeAlias
 
@@ -18,12 +19,14 @@ from temprel.limits import MAX_K
 from temprel.measure.model import QueryModel, VideoScorer
 from temprel.measure.video import Measurement, measure_video
 from temprel.media.container import VideoPath, find_videos
+from temprel.media.likeness import Likeness
 from temprel.media.spool import Spool
 from temprel.progress import notice
 from temprel.scorers.registry import DEFAULT_SCORER, ScorerSpec
 from temprel.selectors.candidates import ACTIVITY_INPUTS
 from temprel.selectors.methods.summary import count_distinct
 from temprel.selectors.registry import SelectorLike
+from temprel.selectors.selector import Selection
 
 Video: TypeAlias = VideoPath | bytes | BinaryIO
 
@@ -68,6 +71,10 @@ def select_video(
         image_format: ``png`` or ``jpeg``, for the saved frames.
         max_side: Saved frames are shrunk to at most this many pixels.
     """
+    if not isinstance(video, str | os.PathLike) and not _is_content(video):
+        raise TempRelError(
+            f"The video is {video!r:.40}. Give a path, bytes or an open binary file; select_videos takes several."
+        )
     if isinstance(query, list | tuple):
         raise TempRelError(
             "select_video takes one query. Give several to select_videos, which yields a result for each."
@@ -157,16 +164,17 @@ def _select(source: VideoPath, request: Request) -> Iterator[Keyframes]:
         else:
             selection, scored = distinct.select(selector, scorer, query, request.max_scored)
         frames = tuple(_keyframe(scored, pick) for pick in selection.picks)
-        about_query = _logged(source, _poor_match(scored, request, query))
+        about_picks = _logged(source, _doubts(scored, selection, request, query))
         keyframes = Keyframes(
             Path(str(source)),
             selector.spec,
             query,
             frames,
-            scored,
+            # Thumbnails hold a temporary file open, and a program may keep thousands of results.
+            replace(scored, thumbnails=None),
             source,
             selection.frames_scored,
-            warnings + about_query,
+            warnings + about_picks,
         )
         if request.out is not None:
             # Matplotlib takes longer to import than a short video takes to scan.
@@ -185,15 +193,25 @@ def _keyframe(measured: Measurement, pick: int) -> Keyframe:
 def _shortcomings(measured: Measurement, request: Request, k: int) -> Iterator[str]:
     if measured.lacks_audio_track and request.selector.reads & ACTIVITY_INPUTS:
         yield "no sound track, so it counts as silent."
-    if len(measured.times_s) < k:
-        yield f"it has only {len(measured.times_s)} frames, fewer than the {k} asked for."
+    if (count := len(measured.times_s)) < k:
+        part = "it" if request.ticks.start_s == 0 and request.ticks.end_s == math.inf else "that part of it"
+        yield f"{part} has only {count} frame{'s' * (count > 1)}, fewer than the {k} asked for."
 
 
-def _poor_match(scored: Measurement, request: Request, query: str | None) -> Iterator[str]:
-    if request.scorer is not None and scored.relevance is not None:
-        best, usual = np.fmax.reduce(scored.relevance), request.scorer.poor_score
-        if best < usual:
-            yield f"nothing matches {query!r:.60} well: the best score is {best:.3f}, and most matches pass {usual:g}."
+def _doubts(scored: Measurement, selection: Selection, request: Request, query: str | None) -> Iterator[str]:
+    if scored.thumbnails is not None:
+        blank = sum(Likeness(scored.thumbnails[pick : pick + 1], [0]).blank[0] for pick in selection.picks)
+        if blank:
+            yield f"blank frames make up {blank} of the {len(selection.picks)} picked."
+    if request.scorer is None or scored.relevance is None:
+        return
+    best, usual = np.fmax.reduce(scored.relevance), request.scorer.poor_score
+    if request.max_scored is not None and not selection.frames_scored:
+        yield f"the query had no say, since {request.selector.spec!r} scored nothing. Raise max_scored above K."
+    elif best < usual:
+        among = "" if request.max_scored is None else f" among the {selection.frames_scored:,} scored"
+        scores = f"the best score is {math.floor(1000 * best) / 1000:.3f}, and most matches pass {usual:g}"
+        yield f"nothing{among} matches {query!r:.60} well: {scores}."
 
 
 def _logged(source: VideoPath, faults: Iterable[str]) -> tuple[str, ...]:

@@ -131,7 +131,7 @@ def _from_packets(path: VideoPath, ticks: Ticks) -> Timeline | None:
     if index is None:
         return None
     frame_indices = index.sample(ticks.fps, ticks.start_s, ticks.end_s)
-    _check_count(path, len(frame_indices), ticks, index.duration_s)
+    _check_count(path, len(frame_indices), ticks, index.duration_s, index.declared_s)
     return Timeline(
         times_s=index.times_s[frame_indices],
         frame_indices=frame_indices,
@@ -157,7 +157,7 @@ def _decode(path: VideoPath, ticks: Ticks, inputs: Collection[str], estimator: s
                     bar.total = math.ceil((min(decoder.declared_s, ticks.end_s) - ticks.start_s) * ticks.fps)
                 bar.update(int((frame.time_s - ticks.start_s) * ticks.fps) + 1 - bar.n)
                 yield frame
-        _check_count(path, len(times_s), ticks, round(decoder.clock.end_s, 6))
+        _check_count(path, len(times_s), ticks, round(decoder.clock.end_s, 6), decoder.declared_s)
 
     frames = _with_motion(candidates(), estimator, motion) if "motion" in inputs else candidates()
     measured: Arrays = {}
@@ -181,12 +181,13 @@ def _decode(path: VideoPath, ticks: Ticks, inputs: Collection[str], estimator: s
     return timeline, measured | {"motion": np.array(motion)}
 
 
-def _check_count(path: VideoPath, count: int, ticks: Ticks, duration_s: float) -> None:
+def _check_count(path: VideoPath, count: int, ticks: Ticks, duration_s: float, declared_s: float | None = None) -> None:
     check_limit(f"{path}: the number of candidates", count, MAX_CANDIDATES, "Lower fps.")
     if count == 0:
-        raise TempRelError(
-            f"{path}: it ends at {duration_s:.1f} s, and the start is {ticks.start_s:g} s. Start earlier."
-        )
+        ending = f"it ends at {duration_s:.1f} s"
+        if declared_s and declared_s > ticks.start_s:
+            ending = f"only the first {duration_s:.1f} s of {declared_s:.1f} s can be read"
+        raise TempRelError(f"{path}: {ending}, and the start is {ticks.start_s:g} s. Start earlier.")
 
 
 def _with_motion(frames: Iterable[Frame], estimator: str, motion: "array[float]") -> Iterator[Frame]:

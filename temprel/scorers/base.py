@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from temprel.errors import TempRelError
+
 
 class Scorer(ABC):
     """A model that says how well a frame fits a query. Subclass ``DualEncoder`` or ``Matcher``.
@@ -88,7 +90,10 @@ class Matcher(Scorer):
     def score_prepared(self, prepared: Iterable[Any], query: str) -> NDArray[np.float32]:
         """The relevance of each prepared frame. For a long query it is the weighted mean over its pieces."""
         pieces = split_query(query, self.fits)
-        return _weighted_mean(self.in_batches(lambda batch: self.match(batch, pieces), prepared).T, pieces)
+        scores = self.in_batches(lambda batch: self.match(batch, pieces), prepared)
+        if scores.shape[1:] != (len(pieces),):
+            raise TempRelError(f"The scorer {self.name!r} must give a row for each frame and a column for each text.")
+        return _weighted_mean(scores.T, pieces)
 
 
 def split_query(text: str, fits: Callable[[str], bool]) -> list[str]:

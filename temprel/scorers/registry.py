@@ -50,6 +50,8 @@ def load_scorer(name: ScorerSpec = DEFAULT_SCORER) -> Scorer:
     """
     if isinstance(name, Scorer):
         return name
+    if not isinstance(name, str | os.PathLike):
+        raise TempRelError(f"The scorer is {name!r:.60}. Give a name, or an instance of a DualEncoder or a Matcher.")
     name = os.fspath(name)
     folder = Path(name).expanduser()
     if name and name not in _SHORT_NAMES and folder.is_dir():

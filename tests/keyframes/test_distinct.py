@@ -68,7 +68,9 @@ def test_blank_and_fading_frames_come_last(tmp_path):
 
     def levels(k, **options):
         keyframes = temprel.select_video(video, k, "dark", scorer=Darkness("dark"), **options)
-        return sorted(brightness[frame.frame_index % 10] for frame in keyframes)
+        found = sorted(brightness[frame.frame_index % 10] for frame in keyframes)
+        assert options or len(keyframes.warnings) == (0 in found)
+        return found
 
     assert levels(3, selector="topk") == [0] * 3
     assert levels(3) == [1] * 3 and levels(12) == [1] * 12 and 0 not in levels(24) and len(levels(30)) == 30
@@ -76,12 +78,13 @@ def test_blank_and_fading_frames_come_last(tmp_path):
 
 def test_a_blank_video_still_gives_frames(tmp_path):
     video = write(tmp_path / "black.mp4", [np.zeros((108, 192, 3))] * 6)
-    assert len(temprel.select_video(video, 3, "red", scorer=ColourScorer())) == 3
+    for keyframes in temprel.select_video(video, 3, "red", scorer=ColourScorer()), temprel.select_video(video, 3):
+        assert len(keyframes) == 3 and keyframes.warnings == (f"{video}: blank frames make up 3 of the 3 picked.",)
 
 
 def test_moving_footage_is_thinned_but_a_brief_shot_is_kept(tmp_path):
-    landscape = np.random.default_rng(0).choice([90, 160], (18, 200, 3)).astype(np.uint8).repeat(6, 0).repeat(6, 1)
-    pictures = [slide(1) if second == 50 else landscape[:, 8 * second :][:, :192] for second in range(90)]
+    pictures = pan(90)
+    pictures[50] = slide(1)
     scorer = ColourScorer("moving")
     scorer.encode_texts = lambda texts: [scorer.prepare(Image.fromarray(pictures[50])) - 100]
     keyframes = temprel.select_video(write(tmp_path / "pan.mp4", pictures), 1, "the brief shot", scorer=scorer)
@@ -105,3 +108,31 @@ def test_a_loop_gives_each_of_its_frames_once(tmp_path):
     video = write(tmp_path / "loop.mp4", [np.roll(slide(0), 20 * (second % 5), axis=1) for second in range(30)])
     keyframes = temprel.select_video(video, 5, "red", scorer=ColourScorer())
     assert sorted(frame.frame_index % 5 for frame in keyframes) == [0, 1, 2, 3, 4]
+
+
+def pan(seconds):
+    landscape = np.random.default_rng(0).choice([90, 160], (18, 200, 3)).astype(np.uint8).repeat(6, 0).repeat(6, 1)
+    return [landscape[:, 8 * second :][:, :192].copy() for second in range(seconds)]
+
+
+class Redness(temprel.Matcher):
+    name, revision = "redness", "1"
+
+    def match(self, batch, texts):
+        return [[(np.asarray(image) @ [1, -1, -1] > 150).mean()] * len(texts) for image in batch]
+
+
+@pytest.mark.parametrize("second", [48, 49, 50])
+def test_a_small_thing_in_a_new_colour_is_found_in_one_second_of_moving_footage(tmp_path, second):
+    pictures = pan(90)
+    pictures[second][40:56, 80:96] = (250, 10, 10)
+    keyframes = temprel.select_video(write(tmp_path / "pan.mp4", pictures), 1, "red", scorer=Redness())
+    assert keyframes.times_s == [second] and keyframes.frames_scored <= 32
+
+
+@pytest.mark.parametrize(("cap", "scored"), [(None, 30), (40, 30), (20, 20)])
+def test_thinned_footage_gives_frames_that_stand_for_themselves_and_keeps_a_cap(tmp_path, cap, scored):
+    scorer = ColourScorer(f"thinned {cap}")
+    keyframes = temprel.select_video(write(tmp_path / "pan.mp4", pan(90)), 12, "red", scorer=scorer, max_scored=cap)
+    assert scorer.frames_seen == keyframes.frames_scored == scored
+    assert [frame.frame_index % 3 for frame in keyframes] == [1] * 12

@@ -1,6 +1,7 @@
 import gc
 import io
 import json
+import pickle
 import tempfile
 from pathlib import Path
 
@@ -107,3 +108,57 @@ def test_no_output_holds_the_path_of_a_selector(video, cli, tmp_path):
     words = ["select", video, "--selector", f"{tmp_path}/private/my.py:pick", "--out", tmp_path / "out"]
     texts = [cli(*words).output, cli(*words, "--json").output, next(tmp_path.glob("out/*/*.json")).read_text()]
     assert all("my.py:pick" in text and "private" not in text for text in texts)
+
+
+def test_kept_results_hold_no_file_open_and_pickle_small(video):
+    temprel.select_video(video, 2)
+    gc.collect()
+    before = len(list(Path("/dev/fd").iterdir()))
+    kept = [temprel.select_video(video, 2, query, scorer=ColourScorer()) for query in (None, "red") * 3]
+    gc.collect()
+    assert len(list(Path("/dev/fd").iterdir())) <= before and len(pickle.dumps(kept[0])) < 10_000
+
+
+def test_numpy_numbers_are_saved_as_plain_ones(video, tmp_path):
+    plain = temprel.select_video(video, 2, start_s=1, end_s=3, max_side=32, out=tmp_path)
+    numbers = {"start_s": np.float32(1), "end_s": np.int64(3), "max_side": np.int64(32)}
+    assert temprel.select_video(video, 2, out=tmp_path, **numbers).to_dict() == plain.to_dict()
+
+
+class OneColumnShort(temprel.Matcher):
+    name, revision = "flat", "1"
+
+    def match(self, batch, texts):
+        return np.ones(len(batch))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"video": ["a.mp4"]}, "select_videos takes several"),
+        ({"start_s": "0:05"}, "start_s is '0:05'; it must be a number"),
+        ({"query": "red", "scorer": ColourScorer}, "an instance"),
+        ({"query": "red", "scorer": OneColumnShort()}, "a column for each text"),
+    ],
+)
+def test_a_slip_in_python_is_named(video, arguments, message):
+    with pytest.raises(TempRelError, match=message):
+        temprel.select_video(**{"video": video, "k": 1} | arguments)
+
+
+def test_a_cap_that_changes_nothing_or_everything_is_reported(video):
+    assert "max_scored is not used" in temprel.select_video(video, 1, max_scored=3).warnings[0]
+    keyframes = temprel.select_video(video, 3, "red", scorer=ColourScorer(), selector="topk", max_scored=2)
+    assert "the query had no say" in keyframes.warnings[0]
+
+
+def test_a_short_part_is_not_called_a_short_video(video):
+    assert "that part of it has only 1 frame," in temprel.select_video(video, 2, start_s=1, end_s=1.05).warnings[0]
+
+
+def test_a_start_in_the_lost_end_of_a_file_says_that_it_is_lost(tmp_path):
+    whole = Clip().write(tmp_path / "clip.mkv").read_bytes()
+    with pytest.raises(
+        TempRelError, match=r"only the first [0-3]\.\d s of 4\.0 s can be read, and the start is 3\.8 s"
+    ):
+        temprel.select_video(whole[: len(whole) * 3 // 4], 1, start_s=3.8)
