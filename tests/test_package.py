@@ -19,7 +19,7 @@ IMPORTS = {
     "measure": {"media", "scorers", "selectors", "splits"},
     "keyframes": {"measure", "media", "scorers", "selectors"},
     "eval": {"keyframes", "measure", "media", "scorers", "selectors", "splits"},
-    "audit": {"eval", "generators", "measure", "selectors", "splits"},
+    "audit": {"eval", "generators", "measure", "splits"},
     "report": {"eval", "generators", "measure", "scorers", "selectors", "splits"},
     "interop": {"eval", "generators", "keyframes", "measure", "media", "scorers", "selectors", "splits"},
 }

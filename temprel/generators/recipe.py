@@ -22,7 +22,7 @@ from temprel.limits import MAX_ITEMS, check_limit
 from temprel.splits.layout import SPLITS
 from temprel.splits.records import at, wrong_value
 
-TIERS = ("signals", "videos")
+MADE_TIERS = ("signals", "videos")
 _OPTIONS = ("preset", "seed", "tiers", "regimes", "splits", "items")
 # Enough for a seed of 128 bits.
 _MOST_DIGITS = 39
@@ -79,7 +79,7 @@ class Recipe:
     def command(self) -> str:
         """The command that builds this dataset again."""
         words = ["temprel", "generate", "--preset", self.preset, "--seed", str(self.seed)]
-        usual = {"tier": TIERS, "regime": REGIMES, "split": PRESETS[self.preset].videos}
+        usual = {"tier": MADE_TIERS, "regime": REGIMES, "split": PRESETS[self.preset].videos}
         for option, names in usual.items():
             chosen = dict.fromkeys(getattr(part, option) for part in self.parts)
             if set(chosen) != set(names):
@@ -111,7 +111,7 @@ def make_recipe(
     seed = _whole("seed", filed.get("seed", 0) if seed is None else seed, least=0)
     items = filed.get("items") if items is None else items
     items = None if items is None else _whole("items", items, least=1)
-    tiers = _names("tier", tiers or filed.get("tiers") or TIERS, TIERS)
+    tiers = _names("tier", tiers or filed.get("tiers") or MADE_TIERS, MADE_TIERS)
     chosen = given or find_regimes(filed.get("regimes") or list(REGIMES))
     splits = _names("split", splits or filed.get("splits") or list(sizes.videos), SPLITS)
     if items is None and (missing := [split for split in splits if split not in sizes.videos]):
@@ -154,7 +154,7 @@ def _read_toml(path: Path, regimes: Mapping[str, Regime[Any]]) -> tuple[dict[str
     options = {key: table.pop(key) for key in _OPTIONS if key in table}
     settings: dict[str, object] = {}
     with at(str(path)):
-        for key, known in {"preset": PRESETS, "tiers": TIERS, "regimes": regimes, "splits": SPLITS}.items():
+        for key, known in {"preset": PRESETS, "tiers": MADE_TIERS, "regimes": regimes, "splits": SPLITS}.items():
             _names(key.removesuffix("s"), options.get(key), known)
         for key, least in {"seed": 0, "items": 1}.items():
             _whole(key, options.get(key, least), least)

@@ -72,5 +72,5 @@ def loading(name: str) -> Iterator[None]:
         reason = (str(error).strip() or type(error).__name__).splitlines()[0].partition(". ")[0][:200]
         raise TempRelError(
             f"The scorer {name!r} cannot be loaded: {reason}\n"
-            "Check its name and the network, or give --scorer a folder with the whole model."
+            "Check its name and the network, or give a folder with the whole model."
         ) from error

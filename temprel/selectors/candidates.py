@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from temprel.arguments import whole_number as whole_number
+from temprel.arguments import whole_number
 from temprel.errors import TempRelError
 from temprel.selectors.arrays import check_widths, clock, common_length, finite_array, unit_rows
 from temprel.selectors.scoring import FrameModel, ScoreCounter

@@ -6,7 +6,7 @@ import json
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Mapping, Sized
-from contextlib import redirect_stdout
+from contextlib import nullcontext, redirect_stdout
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -114,7 +114,7 @@ class Selector:
         """All that it declares, required or not."""
         return self.reads | self.reads_if_present
 
-    @property
+    @cached_property
     def is_built_in(self) -> bool:
         """Whether the function is one of TempRel's own."""
         return str(getattr(self.function, "__module__", "")).startswith(f"{__package__}.methods.")
@@ -177,8 +177,9 @@ class Selector:
             self._check_inputs(candidates)
             if len(candidates) == 0:
                 return np.empty(0, np.int64)
-            # Standard output is for results, so what a selector prints goes with the notices.
-            with redirect_stdout(sys.stderr):
+            # Standard output is for results, so what a user's selector prints goes with the notices. The switch
+            # affects every thread, so built-ins, which a server may run in several, do without it.
+            with nullcontext() if self.is_built_in else redirect_stdout(sys.stderr):
                 return _checked(self.function(candidates, min(k, len(candidates)), **self.parameters), candidates, k)
         except TempRelError as error:
             raise TempRelError(f"Selector {self.spec!r}: {error}") from error

@@ -1,5 +1,7 @@
 """What a selector can see, and what it is charged."""
 
+import sys
+
 import numpy as np
 import pytest
 
@@ -124,3 +126,14 @@ def test_a_users_parameter_called_flow_is_their_own():
         return [len(flow)]
 
     assert temprel.select(STORED, 1, declare("motion")(mine)) == [6]
+
+
+def test_a_built_in_leaves_the_standard_output_of_other_threads_alone():
+    class Watching(Model):
+        def relevance(self, indices, text=None):
+            streams.append(sys.stdout)
+            return CURVE[indices]
+
+    streams = []
+    temprel.select(Candidates(fps=1, count=100, model=Watching()), 2, "summit")
+    assert set(streams) == {sys.stdout}

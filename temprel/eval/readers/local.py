@@ -123,9 +123,9 @@ def _remember_frames(tower: Any) -> None:
 
 @contextmanager
 def _as_model_errors(name: str) -> Iterator[None]:
-    """The scorers' short loading errors, reworded for ``--model``."""
+    """The scorers' short loading errors, reworded for a reader."""
     try:
         with loading(name):
             yield
     except TempRelError as error:
-        raise TempRelError(str(error).replace("The scorer", "The model").replace("--scorer", "--model")) from error
+        raise TempRelError(str(error).replace("The scorer", "The model")) from error
