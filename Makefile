@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
-BENCHMARKS := render commands scale selectors ears scoring summary keyframes
+BENCHMARKS := render commands scale features selectors ears scoring summary keyframes
 
 .PHONY: demo test test-models test-wheel test-lowest lint bench lock
 

@@ -10,8 +10,9 @@ from functools import partial
 
 import temprel
 from benchmarks.timing import best_seconds, command_cost, print_row
+from temprel.generators.regimes import REGIMES
 
-ITEMS = 1500
+ITEMS = 1200
 
 
 def both_ways(work: str, cli_s: float, python_s: float, target: str) -> None:
@@ -25,9 +26,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         options = ["--tier", "signals", "--split", "test", "--items", ITEMS, "--duration", 900, "--seed", 41]
         arguments = {"tiers": ["signals"], "splits": ["test"], "items": ITEMS, "duration_s": 900, "seed": 42}
-        cli = 4 * ITEMS / command_cost("generate", "--out", f"{folder}/cli", *options).seconds
-        python = 4 * ITEMS / best_seconds(lambda: temprel.generate(f"{folder}/python", **arguments))
-        print_row(f"{4 * ITEMS:,} signal items of 15 min", f"{cli:.0f} a second; {python:.0f} in Python", target="500")
+        cli = len(REGIMES) * ITEMS / command_cost("generate", "--out", f"{folder}/cli", *options).seconds
+        python = len(REGIMES) * ITEMS / best_seconds(lambda: temprel.generate(f"{folder}/python", **arguments))
+        print_row(
+            f"{len(REGIMES) * ITEMS:,} signal items of 15 min",
+            f"{cli:.0f} a second; {python:.0f} in Python",
+            target="500",
+        )
 
         data = f"{folder}/default"
         seconds = command_cost("generate", "--out", data, "--seed", 43).seconds
@@ -35,7 +40,7 @@ def main() -> None:
         # The first run after an install compiles Numba's loops and caches them.
         temprel.evaluate(data, split="validation", regimes="sparse")
         every_s = best_seconds(lambda: temprel.evaluate(data).rows)
-        both_ways("`temprel eval`: all selectors, 2,000 items", command_cost("eval", data).seconds, every_s, "20 s")
+        both_ways("`temprel eval`: all selectors, 2,500 items", command_cost("eval", data).seconds, every_s, "20 s")
         crest_s = best_seconds(lambda: temprel.evaluate(data, "crest").rows)
         both_ways("`eval --selector crest`", command_cost("eval", data, "--selector", "crest").seconds, crest_s, "3 s")
         for name in ("validate", "audit"):

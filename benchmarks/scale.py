@@ -13,7 +13,7 @@ def costs(folder: str, times: int) -> dict[str, Cost]:
     video = ("--tier", "videos", "--regime", "extended", "--items", 1, "--duration", 360 * times)
     return {
         "`generate`, 20,000 signal items beside 2,000": command_cost(
-            *generate, f"{folder}/signals", "--tier", "signals", "--items", 500 * times
+            *generate, f"{folder}/signals", "--tier", "signals", "--items", 400 * times
         ),
         "`eval --selector crest` on those": command_cost(
             "eval", f"{folder}/signals", "--selector", "crest", "--workers", 1

@@ -32,6 +32,10 @@ class Spool(os.PathLike[str]):
     def __fspath__(self) -> str:
         return str(self._path)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        # A copy, such as one sent to another process, needs a file of its own.
+        return Spool, (self._path.read_bytes(),), {"_name": self._name}
+
     def __str__(self) -> str:
         return self._name
 

@@ -90,10 +90,11 @@ def test_an_uploads_pictures_outlive_it(video, tmp_path):
     assert keyframes.times_s == expected == temprel.select_video(video.read_bytes(), 3).times_s
     assert [index_in(image) for image in keyframes.images()] == [frame.frame_index for frame in keyframes]
     assert keyframes.to_dict()["video"] == "upload" and keyframes.folder.name.startswith("upload-")
-    copy = Path(keyframes.source)
+    copy, sent = Path(keyframes.source), pickle.loads(pickle.dumps(keyframes))
     del keyframes
     gc.collect()
     assert not copy.exists()
+    assert [index_in(image) for image in sent.images()] == [frame.frame_index for frame in sent]
 
 
 def test_a_batch_takes_uploads(video):

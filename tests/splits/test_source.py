@@ -128,7 +128,7 @@ def test_tables_give_back_what_was_written(tmp_path):
 def test_folder_defaults_and_provenance(tiny):
     signals, videos = open_source(tiny), open_source(tiny, tier="videos", split="validation")
     assert (signals.tier, signals.split, signals.count, signals.provenance.name) == ("signals", "test", 2, "data")
-    assert signals.inputs == {"relevance", "motion", "audio", "question", "duration_s"}
+    assert signals.inputs == {"relevance", "motion", "audio", "change", "embeddings", "question", "duration_s"}
     assert videos.inputs == {"video_path", "question", "duration_s"}
     assert signals.provenance.command.startswith("temprel generate --preset smoke --seed 0")
     assert signals.provenance.digest != videos.provenance.digest
