@@ -12,6 +12,8 @@ from temprel.media.pictures import Pictures
 # A visit covers this share of the picture at least, and leaves it changed by at most this share of what it covered.
 _LEAST_VISIT = 0.01
 _LEFT_BEHIND = 0.15
+# A stretch between two cuts, in which the view explains less than this share of the picture, is another shot.
+_VIEW_REMAINS = 0.15
 _HOLDS_SEARCHED = 500
 
 
@@ -67,6 +69,8 @@ def _divided(pictures: Pictures) -> tuple[NDArray[np.bool_], NDArray[np.bool_], 
     background = np.zeros(len(pictures), np.bool_)
     visits = []
     for before, after in _visits(pictures):
+        if pictures.joins.cuts[[before.stop, after.start]].all() and _is_elsewhere(pictures, before[-1], after.start):
+            continue
         background[before.start : before.stop] = background[after.start : after.stop] = True
         visits.append((before[-1], range(before.stop, after.start)))
         # What comes or goes without a cut is one visit, however it moves and pauses.
@@ -104,6 +108,11 @@ def _visits(pictures: Pictures) -> Iterator[tuple[range, range]]:
         if len(covered) and covered.max() > max(_LEAST_VISIT, pictures.differ(view, later[back]) / _LEFT_BEHIND):
             yield before, after
         at += 1 + int(back)
+
+
+def _is_elsewhere(pictures: Pictures, view: int, back: int) -> bool:
+    middle = (view + back) // 2
+    return bool(_unexplained(pictures, view, middle) > (1 - _VIEW_REMAINS) * pictures.sketches[middle].var())
 
 
 def _unexplained(pictures: Pictures, view: int, at: int) -> float:

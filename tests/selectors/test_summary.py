@@ -42,6 +42,12 @@ def test_a_visit_may_begin_before_the_video_or_outlast_it(seed):
     assert sorted(visits[first + select(candidates_of(thumbnails[first:last]), 4, "summary")]) == [0, 1, 2, 3]
 
 
+def test_a_view_that_cuts_away_and_back_is_no_empty_room():
+    speaker, *cutaways = (films.texture(np.random.default_rng(seed)) for seed in range(3))
+    thumbnails = np.repeat([speaker, cutaways[0], speaker, cutaways[1], speaker], [40, 6, 40, 6, 40], axis=0)
+    assert (thumbnails[select(candidates_of(thumbnails), 1, "summary")[0]] == speaker).all()
+
+
 def test_a_slide_that_differs_by_one_bullet_comes_last():
     thumbnails = np.repeat(films.SLIDES, 20, axis=0)
     assert set(select(candidates_of(thumbnails), 4, "summary") // 20) in ({0, 1, 3, 4}, {0, 2, 3, 4})
