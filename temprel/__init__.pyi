@@ -1,4 +1,4 @@
-from .audit.run import audit as audit
+from .auditing.run import audit as audit
 from .errors import TempRelError as TempRelError
 from .eval.evaluate import evaluate as evaluate
 from .eval.formats import format_board as format_board

@@ -19,7 +19,7 @@ IMPORTS = {
     "measure": {"media", "scorers", "selectors", "splits"},
     "keyframes": {"measure", "media", "scorers", "selectors"},
     "eval": {"keyframes", "measure", "media", "scorers", "selectors", "splits"},
-    "audit": {"eval", "generators", "measure", "splits"},
+    "auditing": {"eval", "generators", "measure", "splits"},
     "report": {"eval", "generators", "measure", "scorers", "selectors", "splits"},
     "interop": {"eval", "generators", "keyframes", "measure", "media", "scorers", "selectors", "splits"},
 }
@@ -67,3 +67,7 @@ def test_every_public_name_loads():
 def test_the_command_starts_without_heavy_libraries():
     script = "import sys, temprel.cli.main; print(*{'numpy', 'av', 'pyarrow', 'torch'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "\n"
+
+
+def test_no_module_hides_a_public_name():
+    assert {path.stem for path in ROOT.iterdir()}.isdisjoint(temprel.__all__)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from temprel.audit.checks import Check
+    from temprel.auditing.checks import Check
 
 
 @click.command(short_help="Check that a dataset is a fair test.")
@@ -21,7 +21,7 @@ def command(data: str, tier: str | None, regimes: tuple[str, ...], as_json: bool
 
     A statistical check fails only when its interval lies wholly outside its band. The exit status is 1 if any fails.
     """
-    from temprel.audit.run import audit
+    from temprel.auditing.run import audit
 
     result = audit(data, tier=tier, regimes=regimes)
     counts = Counter[str](check.verdict for check in result.checks)

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 
-from temprel.audit.checks import Check
+from temprel.auditing.checks import Check
 from temprel.progress import progress_bar
 from temprel.splits.source import Dataset
 

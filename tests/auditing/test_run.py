@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import temprel
-from temprel.audit.checks import Sample, judge
+from temprel.auditing.checks import Sample, judge
 from temprel.eval.metrics import Evidence
 from temprel.files import sha256_of
 from temprel.splits.item import Span

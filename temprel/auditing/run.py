@@ -7,10 +7,10 @@ from itertools import compress
 from pathlib import Path
 from typing import Any
 
-from temprel.audit.blind import BlindGuesser
-from temprel.audit.checks import Audit, Check, Sample, corrected_level, judge
-from temprel.audit.overlap import overlap_checks
-from temprel.audit.shortcuts import shortcut_aucs, timeline_shares
+from temprel.auditing.blind import BlindGuesser
+from temprel.auditing.checks import Audit, Check, Sample, corrected_level, judge
+from temprel.auditing.overlap import overlap_checks
+from temprel.auditing.shortcuts import shortcut_aucs, timeline_shares
 from temprel.eval.evaluate import evaluate
 from temprel.eval.leaderboard import Leaderboard
 from temprel.eval.oracle import ORACLE
