@@ -23,7 +23,8 @@ test-lowest: $(VENV)/.uv
 	$(BIN)/uv pip compile --quiet pyproject.toml --extra all --resolution lowest-direct --output-file build/lowest.txt
 	$(PYTHON) -m venv --clear $(VENV)-lowest
 	$(VENV)-lowest/bin/python -m pip install --quiet --constraint build/lowest.txt --editable ".[all,dev]"
-	$(VENV)-lowest/bin/pytest -n auto --dist loadfile
+	$(VENV)-lowest/bin/pytest -m "not models" -n auto --dist loadfile
+	$(VENV)-lowest/bin/pytest -m models
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

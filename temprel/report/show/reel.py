@@ -44,7 +44,7 @@ def write_reel(view: ItemView, path: Path) -> None:
             first, *rest = (
                 Image.fromarray(rgb).quantize(method=Image.Quantize.FASTOCTREE) for rgb in clip.iter_frames()
             )
-            first.save(partial, "GIF", append_images=rest, duration=1000 // REEL_FPS, loop=0)
+            first.save(partial, "GIF", save_all=True, append_images=rest, duration=1000 // REEL_FPS, loop=0)
         else:
             options = ["-f", "mp4", "-movflags", "+faststart"]
             clip.write_videofile(str(partial), codec="libx264", preset="veryfast", ffmpeg_params=options, logger=None)
