@@ -40,7 +40,12 @@ def main() -> None:
         # The first run after an install compiles Numba's loops and caches them.
         temprel.evaluate(data, split="validation", regimes="sparse")
         every_s = best_seconds(lambda: temprel.evaluate(data).rows)
-        both_ways("`temprel eval`: all selectors, 2,500 items", command_cost("eval", data).seconds, every_s, "1.5x release 0.1.0's")
+        both_ways(
+            "`temprel eval`: all selectors, 2,500 items",
+            command_cost("eval", data).seconds,
+            every_s,
+            "1.5x release 0.1.0's",
+        )
         crest_s = best_seconds(lambda: temprel.evaluate(data, "crest").rows)
         both_ways("`eval --selector crest`", command_cost("eval", data, "--selector", "crest").seconds, crest_s, "3 s")
         for name in ("validate", "audit"):
