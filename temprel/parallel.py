@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 import loky
+from tqdm import tqdm
 
 from temprel.errors import TempRelError, import_extra
 
@@ -79,6 +80,8 @@ def _serve(parent: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
+    # tqdm's own lock is a named semaphore, which Python would report as leaked when the worker is ended.
+    tqdm.set_lock(threading.RLock())
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()

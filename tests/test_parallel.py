@@ -28,3 +28,9 @@ def test_workers_end_with_a_parent_that_is_killed():
     _, alive = psutil.wait_procs(children, timeout=20)
     assert len(children) >= 2
     assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_a_worker_that_makes_a_bar_leaves_nothing_to_warn_of():
+    script = "import temprel.parallel as p, temprel.progress as b\n"
+    script += "list(p.run_tasks(lambda n: b.progress_bar('Work', n, 'items').close(), [1, 2], workers=2))"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stderr == ""
