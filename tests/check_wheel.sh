@@ -22,6 +22,7 @@ video=$(find temprel-data/videos -name '*.mp4' | sort | sed -n 1p)
 temprel select "$video" -k 2 --out picks
 test "$(find picks -name 'frame-*' | wc -l)" -eq 2
 if [ -n "${EXTRAS:-}" ]; then
-  temprel select "$video" --query "An Animal" -k 1 --fps 0.1 --out asked
+  temprel select "$video" --query "An Animal" -k 1 --fps 0.1 --out asked 2>&1 | tee asked.log
+  test "$(grep -ci leaked asked.log)" -eq 0
   test "$(find asked -name 'frame-*' | wc -l)" -eq 1
 fi

@@ -1,6 +1,5 @@
 """The ``temprel`` command. Each ``NAME_command.py`` beside this file adds its ``command`` as ``temprel NAME``."""
 
-import atexit
 import errno
 import faulthandler
 import gc
@@ -45,9 +44,9 @@ def run() -> None:
     # Whatever a subprocess or a C library writes to descriptor 1 goes with the notices.
     sys.stdout = os.fdopen(os.dup(1), "w", buffering=1, encoding=sys.stdout.encoding, errors=sys.stdout.errors)
     os.dup2(2, 1)
-    # Importing torch makes a million objects, which the collector would walk again and again, and once more at exit.
+    # Importing torch makes a million objects, which the collector would walk again and again.
+    # Skipping its last pass too would save a second, but Triton then prints a long report of leaks.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     main(prog_name="temprel")
 
 
