@@ -6,6 +6,7 @@ from os import PathLike
 from typing import Any
 
 from temprel.errors import TempRelError
+from temprel.limits import MAX_K, check_limit
 
 
 def several(values: object) -> list[Any]:
@@ -20,3 +21,10 @@ def whole_number(name: str, value: object, *, least: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise TempRelError(f"{name} is {value!r}; it must be a whole number of at least {least}.")
     return int(value)
+
+
+def checked_k(value: object) -> int:
+    """Check a number of frames to pick."""
+    k = whole_number("K", value, least=1)
+    check_limit("K", k, MAX_K, "Ask for fewer frames.")
+    return k

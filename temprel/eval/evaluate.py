@@ -6,7 +6,7 @@ from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from temprel.arguments import several, whole_number
+from temprel.arguments import checked_k, several
 from temprel.errors import TempRelError, unknown_name
 from temprel.eval.dispatch import run_job
 from temprel.eval.entries import baseline_row, entries_for, entry_for, parse_caps
@@ -19,7 +19,7 @@ from temprel.eval.picking import resolve_all
 from temprel.eval.predictions import named_apart, read_predictions
 from temprel.eval.results import Results
 from temprel.eval.runs import CURVES_OF_TIER, NO_FRAMES, Provenance
-from temprel.limits import MAX_DURATION_S, MAX_K, check_limit
+from temprel.limits import MAX_DURATION_S
 from temprel.measure.source import CandidateSource
 from temprel.progress import notice
 from temprel.selectors.registry import SelectorLike, resolve
@@ -76,8 +76,7 @@ def evaluate(
         scheduler: The address of a Dask scheduler, to use in place of local processes.
         reading: How ``answer`` adds its model's figures.
     """
-    ks, caps = sorted({whole_number("K", value, least=1) for value in several(k)}), parse_caps(max_scored)
-    check_limit("K", max(ks, default=1), MAX_K, "Ask for fewer frames.")
+    ks, caps = sorted({checked_k(value) for value in several(k)}), parse_caps(max_scored)
     if not (isinstance(tolerance_s, Real) and 0 <= tolerance_s <= MAX_DURATION_S):
         raise TempRelError(f"The tolerance is {tolerance_s}; it must be from 0 to {MAX_DURATION_S} seconds.")
     if not isinstance(baseline, str | None):

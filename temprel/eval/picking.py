@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from temprel.arguments import several, whole_number
+from temprel.arguments import checked_k, several
 from temprel.errors import TempRelError
 from temprel.eval.oracle import ORACLE, oracle_picks
-from temprel.limits import MAX_K, check_limit
 from temprel.measure.source import CandidateSource
 from temprel.selectors.candidates import Candidates
 from temprel.selectors.registry import SelectorLike, resolve, resolve_sweep
@@ -53,7 +52,7 @@ def resolve_one(spec: SelectorLike) -> Selector:
 
 def pick_frames(source: CandidateSource, item: Item, selector: Selector, k: int) -> tuple[Candidates, Picks]:
     """One item's candidates, and the picks among them."""
-    check_limit("K", whole_number("K", k, least=1), MAX_K, "Ask for fewer frames.")
+    checked_k(k)
     candidates = source.loader.load(item, source.inputs(selector), k)
     if selector.function is _ORACLE.function:
         return candidates, oracle_picks(item.evidence, candidates.times_s, k)

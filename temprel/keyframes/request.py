@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from temprel.arguments import whole_number
+from temprel.arguments import checked_k, whole_number
 from temprel.errors import TempRelError, unknown_name
-from temprel.limits import MAX_K, check_limit
 from temprel.measure.model import check_query
 from temprel.measure.scan import Ticks
 from temprel.progress import notice
@@ -74,7 +73,7 @@ def checked_request(
     method = resolve(default if selector is None else selector)
     summarises = method.is_built_in and method.name == SELECTOR_WITHOUT_QUERY
     if k != "auto":
-        check_limit("K", whole_number("K", k, least=1), MAX_K, "Ask for fewer frames.")
+        checked_k(k)
     elif not summarises:
         raise TempRelError(f"K can be auto only for summary, without a query. Give {method.spec} a number of frames.")
     if fps is None:

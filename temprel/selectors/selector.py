@@ -14,9 +14,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from temprel.arguments import several, whole_number
+from temprel.arguments import checked_k, several
 from temprel.errors import TempRelError, unknown_name
-from temprel.limits import MAX_K, check_limit
 from temprel.selectors.candidates import (
     DECLARABLE,
     DEFAULT_MOTION_ESTIMATOR,
@@ -150,8 +149,7 @@ class Selector:
 
         Under ``max_scored``, a selector that reads a whole curve sees only that many evenly spaced candidates.
         """
-        k = whole_number("K", k, least=1)
-        check_limit("K", k, MAX_K, "Ask for fewer frames.")
+        k = checked_k(k)
         if not isinstance(candidates, Candidates):
             raise TempRelError(
                 f"Expected Candidates, not {type(candidates).__name__}. "
